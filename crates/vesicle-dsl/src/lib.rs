@@ -1,0 +1,1 @@
+//! Reads and writes Vesicle's .psys and .ron files.

@@ -1,0 +1,1 @@
+//! Compiles a P system and steps it.

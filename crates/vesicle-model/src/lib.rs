@@ -1,0 +1,21 @@
+//! A P system as written, and diagnostics that point into its source.
+//!
+//! Every reader produces a [`System`]; the engine compiles one. Nothing here is evaluated.
+
+mod diagnostic;
+mod expression;
+mod rule;
+mod source;
+mod system;
+
+pub use diagnostic::{Diagnostic, Severity, closest};
+pub use expression::{BinaryOp, Domain, Expr, ExprKind, Generator, Loop, Name, UnaryOp};
+pub use rule::{
+    Action, Charge, Effect, Exchange, Item, Label, Multiset, Offspring, Parcel, Place, Priority,
+    Rewrite, Rule, Selection, Symbol,
+};
+pub use source::{SourceFile, Sources, Span};
+pub use system::{
+    Alphabet, Body, Choice, Definition, Element, Environment, Function, Group, Membrane, Mode,
+    ObjectType, Objects, Parameter, Part, Priorities, RuleSet, System, TypeExpr,
+};

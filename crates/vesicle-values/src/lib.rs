@@ -1,0 +1,1 @@
+//! Parameters, constants and functions of a P system.

@@ -1,0 +1,1 @@
+//! A simulator for P systems.
