@@ -4,6 +4,32 @@ use smol_str::SmolStr;
 use unicode_normalization::UnicodeNormalization;
 use vesicle_model::{BinaryOp, Choice, Element, Mode, Priorities};
 
+/// The words that can start a statement.
+pub const KEYWORDS: &[&str] = &[
+    "system",
+    "mode",
+    "priorities",
+    "choice",
+    "phases",
+    "halt",
+    "output",
+    "param",
+    "let",
+    "require",
+    "fn",
+    "object",
+    "group",
+    "alphabet",
+    "env",
+    "membrane",
+    "cell",
+    "rules",
+    "charge",
+    "objects",
+    "supply",
+    "priority",
+];
+
 pub const MODES: &[(&str, Mode)] = &[
     ("maximal", Mode::Maximal),
     ("flat", Mode::Flat),
@@ -21,8 +47,12 @@ pub const ELEMENTS: &[(&str, Element)] = &[
 ];
 
 /// Whether an object needs back-quotes to have this name.
+///
+/// Letter case is ignored, or `a -> b IF p` would silently make three objects.
 pub fn reserved_in_multisets(word: &str) -> bool {
-    matches!(word, "lambda" | "λ" | "if" | "unless" | "for" | "dissolve")
+    ["lambda", "λ", "if", "unless", "for", "dissolve"]
+        .iter()
+        .any(|reserved| reserved.eq_ignore_ascii_case(word))
 }
 
 /// Whether a parameter, variable or function needs back-quotes to have this name.
@@ -120,4 +150,27 @@ pub fn unquote(quoted: &str) -> String {
         }
     }
     text
+}
+
+/// `text` between two of `mark`, as [`unquote`] reads it.
+pub fn quote(text: &str, mark: char) -> String {
+    let escaped = (text
+        .replace('\\', "\\\\")
+        .replace(mark, &format!("\\{mark}")))
+    .replace('\n', "\\n")
+    .replace('\r', "\\r");
+    format!("{mark}{escaped}{mark}")
+}
+
+/// Whether the name, written without back-quotes, is read back as itself.
+pub fn is_bare(name: &str) -> bool {
+    name.starts_with(starts_name)
+        && name.trim_end_matches('\'').chars().all(continues_name)
+        && normalize(name) == name
+}
+
+/// The word for a value in one of the lists of words above.
+pub fn word_for<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
+    let found = words.iter().find(|(_, listed)| *listed == value);
+    found.expect("every value has a word").0
 }

@@ -179,7 +179,7 @@ impl Assembly {
             None => self.errors.append(&mut self.misplaced),
         }
         self.system.span = span;
-        super::conclude(Some(self.system), self.errors)
+        super::conclude(self.system, self.errors)
     }
 }
 

@@ -3,17 +3,22 @@
 use vesicle_model::{Diagnostic, closest};
 
 use super::input::{Expected, Input};
-use super::statement::{KEYWORDS, at_keyword};
+use super::statement::at_keyword;
 use crate::lexer::{Kind, Token};
 use crate::spelling::{
-    is_prime, is_raised_or_lowered, reserved_in_expressions, reserved_in_multisets,
+    KEYWORDS, is_prime, is_raised_or_lowered, reserved_in_expressions, reserved_in_multisets,
 };
 
-/// The keywords inside a statement.
-const INNER_KEYWORDS: &[&str] = &[
-    "if", "unless", "for", "in", "where", "when", "becomes", "dissolve", "divide", "separate",
-    "create", "each", "all", "best", "once", "and", "or", "not", "then", "else", "let", "scored",
+/// The keywords that start a clause of a rule.
+pub const CLAUSE_KEYWORDS: &[&str] = &[
+    "if", "unless", "for", "when", "becomes", "dissolve", "divide", "separate", "create",
 ];
+
+/// The keywords inside a statement.
+fn inner_keywords() -> impl Iterator<Item = &'static str> {
+    let others = "lambda in where each all best once and or not then else let scored";
+    CLAUSE_KEYWORDS.iter().copied().chain(others.split(' '))
+}
 
 const CLAUSE_ORDER: &str = "a rule's clauses come in this order: the products, one change of \
     structure, `becomes`, `when`, `if`, `unless`, `for`";
@@ -81,8 +86,8 @@ impl Context<'_> {
     fn letter_case(&self) -> Option<String> {
         let recent = self.before.iter().rev().take(3);
         self.rest[..1].iter().chain(recent).find_map(|token| {
-            let same = |word: &&&str| token.text != **word && token.text.eq_ignore_ascii_case(word);
-            let word = INNER_KEYWORDS.iter().find(same)?;
+            let same = |word: &&str| token.text != *word && token.text.eq_ignore_ascii_case(word);
+            let word = inner_keywords().find(same)?;
             Some(format!("keywords are in lower case: write `{word}`"))
         })
     }
@@ -158,20 +163,26 @@ impl Context<'_> {
                 "remove it: a keyword is followed directly by its value"
             }
             Kind::Arrow if wants(Kind::Semicolon) => "is a `;` missing before this rule?",
-            Kind::Arrow if self.expected == Expected::Object => "write `lambda` for no objects",
+            Kind::Arrow | Kind::Slash | Kind::Comma if self.expected == Expected::Object => {
+                "write `lambda` for no objects"
+            }
             Kind::Word if found.is("if") && self.has("for") => "a generator filters with `where`",
             Kind::Word if found.is("for") && self.has("for") => RANGE,
             Kind::OpenParen if after_name && !self.in_multiset() && !found.touches_previous() => {
                 "the `(` of a call touches the function's name"
             }
-            _ if !self.in_multiset() => return None,
+            _ if !self.in_multiset() || next.kind == Kind::Dots => return None,
             Kind::Star | Kind::Int if after_name || next.is_name() || next.kind == Kind::Int => {
                 match previous.map(|token| token.text) {
                     Some("when" | "becomes") => "a charge is `+`, `-` or `0`",
                     _ => COUNTS,
                 }
             }
-            Kind::Comma | Kind::Plus if wants(Kind::Arrow) || wants(Kind::Semicolon) => {
+            Kind::Comma | Kind::Plus
+                if wants(Kind::Arrow)
+                    || wants(Kind::Semicolon)
+                    || wants(Kind::End) && after_name =>
+            {
                 "the objects of a multiset stand side by side, as in `a b^2`"
             }
             _ => return None,
@@ -181,7 +192,7 @@ impl Context<'_> {
     /// Advice that follows from what was expected.
     fn form(&self) -> Option<&'static str> {
         let found = &self.rest[0];
-        let is_clause = INNER_KEYWORDS[..11].contains(&found.text) || found.kind == Kind::OpenParen;
+        let is_clause = CLAUSE_KEYWORDS.contains(&found.text) || found.kind == Kind::OpenParen;
         let is_rule = self
             .before
             .iter()
@@ -230,10 +241,7 @@ impl Context<'_> {
         }
         let meant = match self.expected {
             Expected::Keyword(word) => closest(found.text, [word]),
-            _ => closest(
-                found.text,
-                INNER_KEYWORDS.iter().copied().filter(|word| word.len() > 3),
-            ),
+            _ => closest(found.text, inner_keywords().filter(|word| word.len() > 3)),
         };
         // `a -> b fro i in 1..n` reads as objects as far as the range.
         let meant = meant.or_else(|| {

@@ -3,7 +3,7 @@
 mod assembly;
 mod explain;
 pub(crate) mod expression;
-mod hints;
+pub(crate) mod hints;
 pub(crate) mod input;
 pub(crate) mod multiset;
 mod recovery;
@@ -113,7 +113,7 @@ pub(crate) fn membranes_too_deep(span: Span) -> Diagnostic {
 
 /// The system if nothing was wrong, or else the first errors in the order of the text.
 pub(crate) fn conclude(
-    system: Option<System>,
+    system: System,
     mut errors: Vec<Diagnostic>,
 ) -> Result<System, Vec<Diagnostic>> {
     errors.sort_by_key(|error| error.span);
@@ -122,5 +122,9 @@ pub(crate) fn conclude(
         last.hints
             .push(format!("only the first {MAX_ERRORS} errors are shown"));
     }
-    system.filter(|_| errors.is_empty()).ok_or(errors)
+    if errors.is_empty() {
+        Ok(system)
+    } else {
+        Err(errors)
+    }
 }

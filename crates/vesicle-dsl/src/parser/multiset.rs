@@ -3,14 +3,12 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::sequence::delimited;
-use vesicle_model::{
-    Charge, Diagnostic, Item, Label, Multiset, Name, Objects, Selection, Span, Symbol,
-};
+use vesicle_model::{Charge, Diagnostic, Item, Label, Multiset, Objects, Selection, Span, Symbol};
 
 use super::expression::{count, expression, generator, variable};
 use super::input::{Expected, Input, Parsed, clause, fail, push, subscripts, take_name, token};
 use crate::lexer::{Kind, Token};
-use crate::spelling::{opens_objects, reserved_in_multisets};
+use crate::spelling::{KEYWORDS, opens_objects, reserved_in_multisets};
 
 /// Whether a multiset's objects are looked for or made, which decides what `z(...)` means.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,10 +74,15 @@ fn is_object(token: &Token<'_>) -> bool {
 /// Whether the multiset that is being read goes on.
 fn at_item(input: Input<'_>) -> bool {
     let first = input.peek();
-    is_object(first)
-        && !at_charge_clause(input)
-        && !at_effect(input)
-        && !(first.starts_line && opens_objects(first.text) && is_object(input.nth(1)))
+    let is_next_statement = first.starts_line && at_wordy_statement(input);
+    is_object(first) && !(at_charge_clause(input) || at_effect(input) || is_next_statement)
+}
+
+/// Whether a statement comes next that would pass for objects if a `;` were missing before it.
+fn at_wordy_statement(input: Input<'_>) -> bool {
+    let (word, second) = (input.peek().text, input.nth(1));
+    let is_setting = input.nth(2).kind == Kind::Semicolon || word == "halt" && second.is("after");
+    is_object(second) && (opens_objects(word) || is_setting && KEYWORDS.contains(&word))
 }
 
 fn at_valued(input: Input<'_>) -> bool {
@@ -185,7 +188,7 @@ fn selected(word: Span, input: Input<'_>, side: Side, selection: Selection) -> P
 }
 
 fn valued(input: Input<'_>, side: Side, selection: Selection) -> Parsed<'_, Item> {
-    let (rest, name): (_, Name) = take_name(input);
+    let (rest, name) = take_name(input);
     let (open, close) = (token(Kind::OpenParen), token(Kind::CloseParen));
     Ok(match side {
         Side::Taken => {

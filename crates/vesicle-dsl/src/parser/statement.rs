@@ -16,7 +16,7 @@ use super::input::{
 use super::multiset::{as_charge, charge, label, objects};
 use super::rule::{priority, rule};
 use crate::lexer::Kind;
-use crate::spelling::{CHOICES, ELEMENTS, MODES, PRIORITIES, opens_objects, unquote};
+use crate::spelling::{CHOICES, ELEMENTS, KEYWORDS, MODES, PRIORITIES, opens_objects, unquote};
 
 pub enum Statement {
     Setting(Setting),
@@ -44,31 +44,6 @@ pub enum Setting {
     Output(Label),
 }
 
-pub const KEYWORDS: &[&str] = &[
-    "system",
-    "mode",
-    "priorities",
-    "choice",
-    "phases",
-    "halt",
-    "output",
-    "param",
-    "let",
-    "require",
-    "fn",
-    "object",
-    "group",
-    "alphabet",
-    "env",
-    "membrane",
-    "cell",
-    "rules",
-    "charge",
-    "objects",
-    "supply",
-    "priority",
-];
-
 pub fn statement(input: Input<'_>) -> Parsed<'_, Statement> {
     let (rest, statement) = match input.peek().kind {
         Kind::CloseBrace => return Ok((input.skip(1), Statement::Close)),
@@ -94,9 +69,9 @@ pub fn at_keyword(input: Input<'_>) -> bool {
     if opens_objects(first.text) && second.is_name() || as_charge(second).is_some() {
         return true;
     }
-    let decisive = input.tokens[1..].iter().find(|token| {
-        token.starts_line || matches!(token.kind, Kind::Arrow | Kind::OpenBrace | Kind::Assign)
-    });
+    let decisive = input.tokens[1..]
+        .iter()
+        .find(|token| token.starts_line || matches!(token.kind, Kind::Arrow | Kind::OpenBrace));
     decisive.is_none_or(|token| token.kind != Kind::Arrow)
 }
 
