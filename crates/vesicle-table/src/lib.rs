@@ -1,1 +1,33 @@
 //! Reads tables of numbers as people save them.
+//!
+//! ```
+//! use vesicle_table::{Numbers, Table};
+//!
+//! let text = "Survey\n\nx;y;Label\n1,5;2;7\n3;4,25;8\n";
+//! let table = Table::parse("survey.csv", text.into(), &[]).unwrap();
+//! assert_eq!(table.shape(), [2, 2]);
+//! assert_eq!(table.numbers(), &Numbers::Real(vec![1.5, 2.0, 3.0, 4.25]));
+//! assert_eq!(table.to_string(), "2 rows of x, y; left out: Label, the title on line 1");
+//! ```
+
+mod body;
+mod layout;
+mod number;
+mod rows;
+mod table;
+
+pub use layout::{Column, Role};
+pub use number::Numbers;
+pub use rows::Separator;
+pub use table::{Table, TableError};
+
+/// The text of a file in any usual encoding, without its byte-order mark.
+pub fn decode(bytes: &[u8]) -> String {
+    let detected = csv_nose::detect_encoding(bytes).name;
+    let encoding = encoding_rs::Encoding::for_label(detected.as_bytes());
+    encoding
+        .unwrap_or(encoding_rs::UTF_8)
+        .decode(bytes)
+        .0
+        .into()
+}

@@ -1,0 +1,152 @@
+//! Reads the rows of data, and says what is wrong with one.
+
+use std::ops::Range;
+
+use crate::layout::{Layout, Role};
+use crate::number::{Mark, Number, Numbers, is_number};
+use crate::rows::{Rows, Separator};
+use crate::table::Fault;
+
+/// The place of each row, and the features.
+pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, Numbers), Fault> {
+    let mut places = Vec::new();
+    let mut numbers = Numbers::Whole(Vec::new());
+    let mut rows = Rows::new(text, layout.body..text.len(), layout.separator);
+    let width = layout.columns.len();
+    let needed = layout
+        .columns
+        .iter()
+        .rposition(|column| column.role != Role::Empty);
+    // Looked for at the first cell that needs it, which a table of whole numbers never has.
+    let mut mark = None;
+    while let Some(place) = rows.advance() {
+        let row = places.len() + 1;
+        if rows.has_open_quote(place.clone()) {
+            let quote = place.start + text[place].find('"').unwrap_or(0);
+            return Err(Fault::new(
+                quote..quote + 1,
+                format!("a quote in row {row} is not closed"),
+            ));
+        }
+        let ragged = || {
+            let found = rows.cells().count();
+            let cells = if found == 1 { "cell" } else { "cells" };
+            let column = found.min(width) + 1;
+            let fault = if found < width {
+                "missing"
+            } else {
+                "one too many"
+            };
+            let message =
+                format!("row {row} has {found} {cells}, not {width}: column {column} is {fault}");
+            Fault::new(place.clone(), message)
+        };
+        let mut found = 0;
+        for cell in rows.cells() {
+            match layout.columns.get(found).map(|column| column.role) {
+                Some(Role::Feature) => {
+                    let number = match (mark, cell.parse()) {
+                        (_, Ok(whole)) => Some(Number::Whole(whole)),
+                        (Some(mark), _) => Mark::read(mark, cell),
+                        (None, _) => mark.insert(find_mark(text, layout)?).read(cell),
+                    };
+                    match number {
+                        Some(number) => numbers.push(number),
+                        None if rows.cells().count() != width => return Err(ragged()),
+                        None => return Err(bad_cell(text, layout, &rows, place, row, found)),
+                    }
+                }
+                Some(Role::Empty) if is_number(cell) => {
+                    let name = &layout.columns[found].name;
+                    let message =
+                        format!("`{name}` has a number in row {row}, but is empty in row 1");
+                    return Err(Fault::new(cell_place(text, &rows, place, found), message));
+                }
+                Some(Role::Empty) if !cell.is_empty() => layout.columns[found].role = Role::Text,
+                None if !cell.is_empty() => return Err(ragged()),
+                _ => {}
+            }
+            found += 1;
+        }
+        if Some(found) <= needed {
+            return Err(ragged());
+        }
+        places.push(place.start as u32..place.end as u32);
+    }
+    Ok((places, numbers))
+}
+
+/// The decimal mark, from the first cell that can have only one.
+fn find_mark(text: &str, layout: &Layout) -> Result<Mark, Fault> {
+    // A semicolon separates cells where the comma is the decimal mark.
+    let (usual, doubtful) = match layout.separator {
+        Separator::Semicolon => (Mark::Comma, '.'),
+        _ => (Mark::Point, ','),
+    };
+    let mut doubt = None;
+    let mut rows = Rows::new(text, layout.body..text.len(), layout.separator);
+    while let Some(place) = rows.advance() {
+        for (at, (cell, column)) in rows.cells().zip(&layout.columns).enumerate() {
+            if column.role != Role::Feature || !cell.contains(['.', ',']) {
+                continue;
+            }
+            if let Some(mark) = Mark::shown_by(cell) {
+                return Ok(mark);
+            }
+            if doubt.is_none() && cell.contains(doubtful) && is_number(cell) {
+                let whole = cell.replace(doubtful, "");
+                let message =
+                    format!("`{cell}` may be a decimal number or the whole number {whole}");
+                let fault = Fault::new(cell_place(text, &rows, place.clone(), at), message);
+                doubt = Some(fault.hint(format!(
+                    "write `{cell}0` here for decimals, or save the table without thousands separators"
+                )));
+            }
+        }
+    }
+    doubt.map_or(Ok(usual), Err)
+}
+
+fn bad_cell(
+    text: &str,
+    layout: &Layout,
+    rows: &Rows,
+    place: Range<usize>,
+    row: usize,
+    column: usize,
+) -> Fault {
+    let cell = rows.cells().nth(column).unwrap_or_default();
+    let shown: String = cell.chars().take(40).collect();
+    let (fault, hint) = match Mark::shown_by(cell) {
+        Some(_) => (
+            format!("`{shown}` has another decimal mark than the cells before it"),
+            "use either decimal points or decimal commas throughout",
+        ),
+        None if cell.is_empty() => (
+            "the cell is empty".into(),
+            "fill the cell in, or remove the row",
+        ),
+        None => (
+            format!("`{shown}` is not a finite number"),
+            "correct the cell, or remove the row",
+        ),
+    };
+    let heading = match layout.header {
+        Some(_) => format!(" ({})", layout.columns[column].name),
+        None => String::new(),
+    };
+    let message = format!("row {row}, column {}{heading}: {fault}", column + 1);
+    Fault::new(cell_place(text, rows, place, column), message).hint(hint)
+}
+
+/// Where a cell of the current row stands; the whole row if the cell is empty.
+fn cell_place(text: &str, rows: &Rows, row: Range<usize>, column: usize) -> Range<usize> {
+    let mut place = row.start..row.start;
+    for cell in rows.cells().take(column + 1) {
+        let Some(offset) = text[place.end..row.end].find(cell) else {
+            return row;
+        };
+        place = place.end + offset..place.end + offset + cell.len();
+    }
+    if place.is_empty() { row } else { place }
+}
