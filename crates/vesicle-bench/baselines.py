@@ -1,0 +1,62 @@
+"""What a user of NumPy would run in place of Vesicle.
+
+    python baselines.py JOB TABLE.csv K
+
+Prints the answer and the seconds that the work took, which leave out imports and reading.
+The table has a header, and a last column named `label` is ignored.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.float64]
+
+
+def replay(points: Points, k: int) -> int:
+    """Make MkNNG-P's own count updates on integer points, vectorised; count the edges."""
+    n = len(points)
+    distance = np.zeros((n, n), np.int64)
+    for column in points.astype(np.int64).T:
+        own = np.repeat(column[:, None], n, axis=1)
+        other = own.T.copy()
+        common = np.minimum(own, other)
+        own -= common
+        other -= common
+        distance += own
+        distance += other
+    picked = np.eye(n, dtype=bool)
+    wanted = np.full(n, k)
+    while wanted.any():
+        for i, j in zip(*np.nonzero((distance == 0) & ~picked), strict=True):
+            if wanted[i]:
+                wanted[i] -= 1
+                picked[i, j] = True
+        present = distance > 0
+        least = distance.min(axis=1, where=present, initial=np.iinfo(np.int64).max)
+        shrink = (least * (wanted > 0))[:, None]
+        np.subtract(distance, shrink, out=distance, where=present)
+    return int((picked & picked.T).sum() - n) // 2
+
+
+JOBS = {"replay": replay}
+
+
+def main() -> None:
+    """Run the job that the command line names."""
+    job, table, k = sys.argv[1:]
+    with Path(table).open() as lines:
+        header = next(lines).strip().split(",")
+        columns = range(len(header) - (header[-1] == "label"))
+        points = np.loadtxt(lines, delimiter=",", usecols=columns, ndmin=2)
+    start = time.perf_counter()
+    answer = JOBS[job](points, int(k))
+    print(json.dumps({"answer": answer, "seconds": time.perf_counter() - start}))
+
+
+if __name__ == "__main__":
+    main()
