@@ -58,7 +58,7 @@ pub fn reserved_in_multisets(word: &str) -> bool {
 /// Whether a parameter, variable or function needs back-quotes to have this name.
 pub fn reserved_in_expressions(word: &str) -> bool {
     matches!(word, "true" | "false" | "not" | "and" | "or" | "let" | "in")
-        || matches!(word, "if" | "then" | "else" | "unless" | "for" | "where")
+        || matches!(word, "if" | "then" | "else" | "unless" | "for")
 }
 
 /// Whether the word opens a list of objects if a name follows it at the start of a statement or line.

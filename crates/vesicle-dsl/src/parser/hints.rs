@@ -236,7 +236,8 @@ impl Context<'_> {
                 found.text
             ));
         }
-        if found.starts_line && at_keyword(Input::new(self.rest)) {
+        let starts_statement = found.starts_line && at_keyword(Input::new(self.rest));
+        if starts_statement || inner_keywords().any(|word| found.is(word)) {
             return None;
         }
         let meant = match self.expected {

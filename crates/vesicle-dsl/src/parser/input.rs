@@ -154,9 +154,9 @@ pub fn clause<'a, T>(
     opt(preceded(lead, cut(body)))
 }
 
-/// Pushes without the spare room that a first push reserves: most lists have one element.
+/// Pushes without the spare room that a short list would reserve: most have one element or two.
 pub fn push<T>(list: &mut Vec<T>, element: T) {
-    if list.is_empty() {
+    if list.len() < 2 {
         list.reserve_exact(1);
     }
     list.push(element);

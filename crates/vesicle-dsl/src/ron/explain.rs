@@ -79,6 +79,7 @@ pub fn explain(file: &SourceFile, error: Error, at: usize) -> Diagnostic {
         }
     };
     match (found, brackets.long_string) {
+        ("\u{a0}", _) => diagnostic.hint("this is a no-break space; RON takes only plain ones"),
         ("#", _) => diagnostic.hint("in RON, a comment starts with `//`"),
         ("“" | "”" | "'", _) => diagnostic.hint("a string stands between plain `\"` marks"),
         (_, Some(quote)) => diagnostic.related(

@@ -30,6 +30,10 @@ fn operators_bind_as_in_mathematics() {
             "1 + if c then a else b + 2",
             "1 + (if c then a else (b + 2))",
         ),
+        (
+            "[where(a, b, c) for a in t where where]",
+            "[(where(a, b, c)) for a in (t) where (where)]",
+        ),
         ("[1_000, 1e−3,]", "[1000, 0.001]"),
         (
             "a − b ≤ c × 2 or a ≠ b or a ≥ b",
