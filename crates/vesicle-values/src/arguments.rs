@@ -9,6 +9,7 @@ use vesicle_model::{Element, Expr};
 
 use crate::Rng;
 use crate::builtins::{Call, Plan, drawing, pure};
+use crate::eval::remembered;
 use crate::fault::{Fallible, fault};
 use crate::types::Type;
 use crate::value::Value;
@@ -86,8 +87,14 @@ impl Arguments {
     }
 
     fn add(&mut self, name: &str, check: Arc<Check>, body: HostBody) {
-        self.functions
-            .insert(name.into(), HostFunction { check, body });
+        self.functions.insert(
+            name.into(),
+            HostFunction {
+                check,
+                body,
+                scorer: None,
+            },
+        );
     }
 }
 
@@ -99,6 +106,8 @@ type RandomBody = dyn Fn(&[&Value], &mut Rng) -> Result<Value, String> + Send + 
 pub(crate) struct HostFunction {
     check: Arc<Check>,
     body: HostBody,
+    /// Set once an object type is scored by it.
+    pub(crate) scorer: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -126,6 +135,8 @@ impl HostFunction {
                 types.join(", ")
             ))
         })?;
+        let scorer = self.scorer.filter(|_| ty == Type::INT || ty == Type::REAL);
+        let ty = if scorer.is_some() { Type::REAL } else { ty };
         let promised = ty.clone();
         // The interpreter relies on types, so the host's result is held to the one it promised.
         let accept = move |result: Result<Value, String>| {
@@ -144,7 +155,9 @@ impl HostFunction {
             Ok(value)
         };
         match self.body.clone() {
-            HostBody::Pure(body) => pure(ty, move |values| accept(body(values))),
+            HostBody::Pure(body) => pure(ty, move |values| {
+                remembered(scorer, values, || accept(body(values)))
+            }),
             HostBody::Random(body) => drawing(ty, move |values, rng| accept(body(values, rng))),
         }
     }

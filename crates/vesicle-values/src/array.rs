@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use vesicle_model::Element;
 
 use crate::fault::{Fallible, fault};
+use crate::kernels::Tiles;
 use crate::types::Type;
 use crate::value::Value;
 
@@ -23,6 +24,8 @@ pub struct Array {
     data: Data,
     /// Its scores under the first two scoring functions that saw it.
     scores: [OnceLock<(u64, f64)>; 2],
+    /// Its rows as the distance kernels read them.
+    tiles: OnceLock<Box<Tiles>>,
 }
 
 impl Array {
@@ -53,6 +56,7 @@ impl Array {
             shape: Shape::from_slice(shape),
             data,
             scores: Default::default(),
+            tiles: OnceLock::new(),
         }
     }
 
@@ -126,6 +130,14 @@ impl Array {
         let mut data = Data::with_capacity(self.element(), size);
         data.copy(&self.data, position * size..(position + 1) * size);
         Array::new(shape, data).into()
+    }
+
+    #[inline]
+    pub(crate) fn tiles(&self, make: impl FnOnce() -> Fallible<Tiles>) -> Fallible<&Tiles> {
+        match self.tiles.get() {
+            Some(tiles) => Ok(tiles),
+            None => make().map(|tiles| &**self.tiles.get_or_init(|| Box::new(tiles))),
+        }
     }
 
     #[inline]

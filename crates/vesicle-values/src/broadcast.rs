@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 
 use smallvec::smallvec;
+use vesicle_model::Element;
 
 use crate::array::{Array, Data, Shape, narrow};
 use crate::fault::{Fallible, checked_size, fault};
@@ -13,6 +14,7 @@ use crate::value::Value;
 
 /// A scalar as the interpreter computes with it.
 pub(crate) trait Cell: Copy + PartialOrd + Into<Value> {
+    const ELEMENT: Element;
     /// The same as an array stores it.
     type Stored: Copy + Into<Self> + 'static;
     fn scalar(value: &Value) -> Option<Self>;
@@ -36,6 +38,7 @@ pub(crate) trait Cell: Copy + PartialOrd + Into<Value> {
 macro_rules! cell {
     ($cell:ty, $stored:ty, $scalar:ident, $data:ident, $slice:ident, $store:expr) => {
         impl Cell for $cell {
+            const ELEMENT: Element = Element::$scalar;
             type Stored = $stored;
             #[inline]
             fn scalar(value: &Value) -> Option<Self> {

@@ -163,8 +163,12 @@ impl Scope {
     fn scorer(&mut self, name: &Name, ty: &Type) -> Fallible<Code> {
         // A host may hand one array to several systems, so keys are unique in the process.
         static KEYS: AtomicU64 = AtomicU64::new(0);
-        if let Some(Meaning::Function { scorer, .. }) = self.names.get_mut(&name.text) {
-            scorer.get_or_insert_with(|| KEYS.fetch_add(1, Ordering::Relaxed));
+        let key = match self.names.get_mut(&name.text) {
+            Some(Meaning::Function { scorer, .. }) => Some(scorer),
+            _ => self.host.get_mut(&name.text).map(|host| &mut host.scorer),
+        };
+        if let Some(key) = key {
+            key.get_or_insert_with(|| KEYS.fetch_add(1, Ordering::Relaxed));
         }
         let value = Expr {
             kind: ExprKind::Name("value".into()),

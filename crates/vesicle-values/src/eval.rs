@@ -12,7 +12,7 @@ use crate::Rng;
 use crate::arithmetic::scalar_op;
 use crate::broadcast::Cell;
 use crate::fault::{Fallible, Fault, Locate, MAX_ELEMENTS, error, fault};
-use crate::node::{Comprehension, Instance, Node, Op, Over};
+use crate::node::{Comprehension, Node, Op, Over};
 use crate::sequence::Collector;
 use crate::value::Value;
 
@@ -104,7 +104,13 @@ impl Node {
                 Ok(value)
             }),
             Op::Call(instance, operands) => with_values(operands, frame, rng, |values, rng| {
-                instance.call(values, rng).within(self.span, &instance.name)
+                let compute = || {
+                    instance
+                        .body
+                        .eval(&Frame::new(values), rng)
+                        .map(Cow::into_owned)
+                };
+                remembered(instance.scorer, values, compute).within(self.span, &instance.name)
             }),
         };
         value.at(self.span).map(Cow::Owned)
@@ -140,24 +146,22 @@ impl Node {
     }
 }
 
-impl Instance {
-    #[inline]
-    pub(crate) fn call(&self, arguments: &[&Value], rng: Draws) -> Fallible<Value> {
-        let mut compute = || {
-            self.body
-                .eval(&Frame::new(arguments), rng)
-                .map(Cow::into_owned)
-        };
-        let (Some(scorer), [Value::Array(array)]) = (self.scorer, arguments) else {
-            return compute();
-        };
-        if let Some(score) = array.score(scorer) {
-            return Ok(score.into());
-        }
-        let score = compute()?;
-        array.remember_score(scorer, f64::of(&score));
-        Ok(score)
+/// The result of `compute`, which a scoring function keeps on its argument under its key.
+#[inline]
+pub(crate) fn remembered(
+    scorer: Option<u64>,
+    arguments: &[&Value],
+    compute: impl FnOnce() -> Fallible<Value>,
+) -> Fallible<Value> {
+    let (Some(scorer), [Value::Array(array)]) = (scorer, arguments) else {
+        return compute();
+    };
+    if let Some(score) = array.score(scorer) {
+        return Ok(score.into());
     }
+    let score = compute()?;
+    array.remember_score(scorer, f64::of(&score));
+    Ok(score)
 }
 
 #[inline]

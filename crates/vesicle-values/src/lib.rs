@@ -13,6 +13,7 @@ mod code;
 mod compile;
 mod eval;
 mod fault;
+mod kernels;
 mod node;
 mod parameter;
 mod scope;

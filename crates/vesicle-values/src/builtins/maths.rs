@@ -128,7 +128,7 @@ pub(super) fn clamp(call: &mut Call) -> Fallible<Plan> {
     })
 }
 
-pub(super) fn choose(call: &mut Call) -> Fallible<Plan> {
+pub(super) fn if_else(call: &mut Call) -> Fallible<Plan> {
     fn by_mask<T: Cell>(operands: &[&Value]) -> Fallible<Value> {
         let shape = combined_shape(operands)?;
         let mask = Spread::<bool>::new(operands[0], &shape)?;

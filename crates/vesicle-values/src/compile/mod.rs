@@ -171,7 +171,7 @@ impl<'s> Compiler<'s> {
         if node.ty.element() == Element::Bool {
             fault
                 .hints
-                .push("reduce it with `any` or `all`, or choose by element with `where`".into());
+                .push("reduce it with `any` or `all`, or choose by element with `if_else`".into());
         }
         Err(fault)
     }
