@@ -73,7 +73,27 @@ pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, 
         }
         places.push(place.start as u32..place.end as u32);
     }
+    if let [_, .., last] = &places[..] {
+        refuse_totals(text, layout, last.start as usize..last.end as usize)?;
+    }
     Ok((places, numbers))
+}
+
+/// Beside a column of names, a spreadsheet's row of totals would pass for data.
+fn refuse_totals(text: &str, layout: &Layout, last: Range<usize>) -> Result<(), Fault> {
+    let mut rows = Rows::new(text, last.clone(), layout.separator);
+    rows.advance();
+    let first = rows
+        .cells()
+        .find(|cell| !cell.is_empty())
+        .unwrap_or_default();
+    match first.to_lowercase().trim_end_matches(':') {
+        "total" | "totals" | "grand total" | "sum" => {
+            Err(Fault::new(last, "the last row seems to hold totals")
+                .hint("remove it or, if it is data, rename it"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The decimal mark, from the first cell that can have only one.

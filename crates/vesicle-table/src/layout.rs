@@ -19,6 +19,8 @@ pub struct Column {
     pub name: String,
     /// Whether it is a feature, and if not, why.
     pub role: Role,
+    /// Whether the name comes from the header.
+    pub has_heading: bool,
 }
 
 /// What a column is taken for.
@@ -57,7 +59,13 @@ impl Row {
     }
 
     fn is_comment(&self) -> bool {
-        self.cells[0].starts_with(['#', '%']) && !is_gap(&self.cells[0])
+        // `#1` and `#DIV/0!` are cells.
+        let rest = self.cells[0].strip_prefix(['#', '%']);
+        rest.is_some_and(|rest| {
+            rest.is_empty()
+                || rest.starts_with([' ', '#'])
+                || self.numbers == 0 && !is_gap(&self.cells[0])
+        })
     }
 }
 
@@ -160,7 +168,15 @@ impl Sample {
                 .map(|(cell, _)| cell)
         };
         let is_title = self.width > 1 && cells[1..].iter().all(String::is_empty);
-        let is_header = over_numbers().any(|cell| role_by_heading(cell).is_some())
+        // Headings may be numbers, such as years. `target` may be a class, but then it recurs.
+        let names_a_role = cells.iter().enumerate().any(|(at, cell)| {
+            let recurs = || {
+                self.data()
+                    .any(|other| other.place != row.place && other.cells[at] == *cell)
+            };
+            role_by_heading(cell).is_some() && !recurs()
+        });
+        let is_header = names_a_role
             || !over_numbers().any(|cell| is_number(cell))
                 && !over_numbers().all(|cell| is_gap(cell));
         (is_header && !is_title).then_some(cells)
@@ -262,9 +278,11 @@ impl Layout {
                 Some(name) => Column {
                     name: name.clone(),
                     role: role_by_heading(name).unwrap_or(role),
+                    has_heading: true,
                 },
                 None => Column {
                     name: format!("column {}", at + 1),
+                    has_heading: false,
                     role,
                 },
             };

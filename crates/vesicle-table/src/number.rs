@@ -109,5 +109,6 @@ pub(crate) fn is_gap(cell: &str) -> bool {
     const GAPS: [&str; 11] = [
         "", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "inf", "-inf",
     ];
-    GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
+    let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
+    is_spreadsheet_error || GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
 }

@@ -167,9 +167,13 @@ impl Table {
         })
     }
 
-    /// The names of the columns, and the titles, that hold something and were not used.
+    /// The names of the columns, and the titles, that were not used.
     pub fn left_out(&self) -> impl Iterator<Item = String> {
-        let unused = |column: &&Column| !matches!(column.role, Role::Feature | Role::Empty);
+        let unused = |column: &&Column| match column.role {
+            Role::Feature => false,
+            Role::Empty => column.has_heading,
+            _ => true,
+        };
         let title = |place: &Range<usize>| {
             format!("the title on line {}", line_of(&self.text, place.start))
         };

@@ -36,6 +36,9 @@ fn every_spelling_gives_the_same_numbers() {
         "Results of 2024\nx y Target\n1.5 2 0\n-3 4.25 1\n",
         "Results\n1.5,2\n-3,4.25\n",
         ",x,y\n0,1.5,2\n1,-3,4.25\n",
+        "0,1,class\n1.5,2,a\n-3,4.25,b\n",
+        "1.5,2,target\n-3,4.25,target\n",
+        "#1,1.5,2\n#2,-3,4.25\n",
         "id,2019,2020\n1,1.5,2\n2,-3,4.25\n",
         "Iris setosa,1.5,2\n\"a,\nb\",-3,4.25\n",
         "x,y,note\n1.5,2,\n-3,4.25,seen twice; odd\n",
@@ -106,6 +109,8 @@ fn faults_are_named_with_their_place() {
         ("1,5;2\n3.5;4\n", "another decimal mark", "3.5"),
         ("1,234\t5\n", "or the whole number 1234", "1,234"),
         ("x\n1,5\n2,5\n", "one column with decimal commas", "x"),
+        ("#DIV/0!,2\n3,4\n", "row 1, column 1", "#DIV/0!"),
+        ("a,1\nb,2\nTotal,3\n", "totals", "Total,3"),
         ("x,y\n", "no rows of numbers", ""),
         ("", "no rows of numbers", ""),
         ("id,label\n1,2\n", "no column", ""),
@@ -126,6 +131,7 @@ fn the_users_rows_stay_reachable() {
     assert!(table.raw_rows().eq(["1;7;2", "3;\"8\";4"]));
     assert!(table.cells(1).eq(["7", "8"]));
     assert_eq!(table.to_string(), "2 rows of x, y; left out: kind");
+    assert!(read("x,y\n1,\n2,\n").left_out().eq(["y"]));
     assert!(Table::parse("t.csv", text.into(), &["4"]).is_err());
 }
 
