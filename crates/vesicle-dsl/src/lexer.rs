@@ -95,10 +95,7 @@ impl Token<'_> {
         Token {
             kind,
             text: "",
-            span: Span {
-                start: self.previous_end,
-                end: self.previous_end,
-            },
+            span: Span { start: self.previous_end, end: self.previous_end },
             ..*self
         }
     }
@@ -115,12 +112,7 @@ pub struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     /// Spans count from `start`.
     pub fn new(text: &'a str, start: u32) -> Self {
-        Lexer {
-            rest: text,
-            offset: start,
-            indent: 0,
-            between_statements: true,
-        }
+        Lexer { rest: text, offset: start, indent: 0, between_statements: true }
     }
 
     /// The next token; [`Kind::End`] for ever once the text is used up.
@@ -140,10 +132,7 @@ impl<'a> Lexer<'a> {
         Token {
             kind,
             text,
-            span: Span {
-                start,
-                end: self.offset,
-            },
+            span: Span { start, end: self.offset },
             previous_end,
             starts_line,
             indent: self.indent,
@@ -193,12 +182,7 @@ fn scan(text: &str, between_statements: bool) -> (Kind, usize) {
     };
     let after = chars.as_str();
     let as_kind = |kind, scanned: Scanned<'_>| scanned.ok().map(|(rest, _)| (kind, rest.len()));
-    let unclosed = || {
-        as_kind(
-            Kind::Unclosed,
-            take_till(|c| c == ';' || ends_line(c))(after),
-        )
-    };
+    let unclosed = || as_kind(Kind::Unclosed, take_till(|c| c == ';' || ends_line(c))(after));
     let long = match first {
         '0'..='9' => number(text).ok().map(|(rest, kind)| (kind, rest.len())),
         '`' => as_kind(Kind::Quoted, quoted(after, '`')).or_else(unclosed),

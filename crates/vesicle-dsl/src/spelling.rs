@@ -40,11 +40,8 @@ pub const MODES: &[(&str, Mode)] = &[
 pub const PRIORITIES: &[(&str, Priorities)] =
     &[("strong", Priorities::Strong), ("weak", Priorities::Weak)];
 pub const CHOICES: &[(&str, Choice)] = &[("random", Choice::Random), ("first", Choice::First)];
-pub const ELEMENTS: &[(&str, Element)] = &[
-    ("bool", Element::Bool),
-    ("int", Element::Int),
-    ("real", Element::Real),
-];
+pub const ELEMENTS: &[(&str, Element)] =
+    &[("bool", Element::Bool), ("int", Element::Int), ("real", Element::Real)];
 
 /// Whether an object needs back-quotes to have this name.
 ///
@@ -129,9 +126,7 @@ pub fn normalize(word: &str) -> SmolStr {
     if word.is_ascii() {
         return SmolStr::new(word);
     }
-    word.nfkc()
-        .map(|c| if is_prime(c) { '\'' } else { c })
-        .collect()
+    word.nfkc().map(|c| if is_prime(c) { '\'' } else { c }).collect()
 }
 
 /// The text between a pair of quotes or back-quotes.
@@ -154,11 +149,9 @@ pub fn unquote(quoted: &str) -> String {
 
 /// `text` between two of `mark`, as [`unquote`] reads it.
 pub fn quote(text: &str, mark: char) -> String {
-    let escaped = (text
-        .replace('\\', "\\\\")
-        .replace(mark, &format!("\\{mark}")))
-    .replace('\n', "\\n")
-    .replace('\r', "\\r");
+    let escaped = (text.replace('\\', "\\\\").replace(mark, &format!("\\{mark}")))
+        .replace('\n', "\\n")
+        .replace('\r', "\\r");
     format!("{mark}{escaped}{mark}")
 }
 

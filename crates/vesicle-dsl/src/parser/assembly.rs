@@ -46,12 +46,7 @@ impl Assembly {
             self.report(membranes_too_deep(opening));
             self.abandoned = true;
         }
-        self.open.push(Block {
-            part,
-            opening,
-            indent: first.indent,
-            charged: None,
-        });
+        self.open.push(Block { part, opening, indent: first.indent, charged: None });
     }
 
     /// Adds the statement that begins with `first` and covers `span`.
@@ -123,10 +118,7 @@ impl Assembly {
         if brace.starts_line && brace.indent < block.indent {
             self.outdented.get_or_insert((block.opening, brace.span));
         }
-        match (
-            block.part,
-            self.open.last_mut().map(|outer| &mut outer.part),
-        ) {
+        match (block.part, self.open.last_mut().map(|outer| &mut outer.part)) {
             (Some(part), None) => self.system.parts.push(part),
             (Some(Part::Membrane(child)), Some(Some(Part::Membrane(parent)))) => {
                 parent.children.push(child);

@@ -12,11 +12,7 @@ pub fn explain(fault: Fault<'_>, tokens: &[Token<'_>], end: &str) -> Diagnostic 
         Fault::Explained(error) => return *error,
         Fault::Expected(expected, rest) => (expected, rest),
     };
-    let context = Context {
-        expected,
-        before: &tokens[..tokens.len() - rest.len()],
-        rest,
-    };
+    let context = Context { expected, before: &tokens[..tokens.len() - rest.len()], rest };
     if let Some(error) = context.misspelled_keyword() {
         return error;
     }
@@ -35,10 +31,8 @@ pub fn explain(fault: Fault<'_>, tokens: &[Token<'_>], end: &str) -> Diagnostic 
         if closer == Kind::Semicolon && found.kind == Kind::CloseBrace {
             error.span = found.gap(closer).span;
         }
-        if matches!(
-            closer,
-            Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace
-        ) && let Some(opener) = context.opener()
+        if matches!(closer, Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace)
+            && let Some(opener) = context.opener()
         {
             let note = format!("to close this `{}`", context.before[opener].text);
             error = error.related(context.before[opener].span, note);

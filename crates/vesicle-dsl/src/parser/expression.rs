@@ -26,11 +26,7 @@ fn operation(start: Input<'_>, loosest: Level) -> Parsed<'_, Expr> {
         let message = format!("this expression is nested more than {MAX_NESTING} deep");
         return too_deep(start, message);
     }
-    let (mut input, mut left) = operand(Input {
-        depth,
-        deepest: depth,
-        ..start
-    })?;
+    let (mut input, mut left) = operand(Input { depth, deepest: depth, ..start })?;
     let mut compared = false;
     while let Some(operator) = infix(input.peek()) {
         let (level, right_level) = levels(operator);
@@ -158,9 +154,7 @@ fn number(input: Input<'_>) -> Parsed<'_, ExprKind> {
     let token = input.peek();
     let read = |text: &str| match token.kind {
         Kind::Int => text.parse().ok().map(ExprKind::Int),
-        _ => (text.parse().ok())
-            .filter(|real: &f64| real.is_finite())
-            .map(ExprKind::Real),
+        _ => (text.parse().ok()).filter(|real: &f64| real.is_finite()).map(ExprKind::Real),
     };
     match read(token.text).or_else(|| read(&token.text.replace('_', "").replace('−', "-"))) {
         Some(kind) => Ok((input.skip(1), kind)),

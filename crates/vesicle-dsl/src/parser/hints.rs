@@ -10,9 +10,8 @@ use crate::spelling::{
 };
 
 /// The keywords that start a clause of a rule.
-pub const CLAUSE_KEYWORDS: &[&str] = &[
-    "if", "unless", "for", "when", "becomes", "dissolve", "divide", "separate", "create",
-];
+pub const CLAUSE_KEYWORDS: &[&str] =
+    &["if", "unless", "for", "when", "becomes", "dissolve", "divide", "separate", "create"];
 
 /// The keywords inside a statement.
 fn inner_keywords() -> impl Iterator<Item = &'static str> {
@@ -51,10 +50,7 @@ impl Context<'_> {
 
     /// A statement read as a rule, although it has no arrow and starts almost like another kind.
     pub fn misspelled_keyword(&self) -> Option<Diagnostic> {
-        let first = self
-            .before
-            .first()
-            .filter(|first| first.kind == Kind::Word)?;
+        let first = self.before.first().filter(|first| first.kind == Kind::Word)?;
         let has_arrow = (self.before.iter().chain(self.rest))
             .take_while(|token| token.kind != Kind::OpenBrace)
             .any(|token| token.kind == Kind::Arrow);
@@ -193,10 +189,7 @@ impl Context<'_> {
     fn form(&self) -> Option<&'static str> {
         let found = &self.rest[0];
         let is_clause = CLAUSE_KEYWORDS.contains(&found.text) || found.kind == Kind::OpenParen;
-        let is_rule = self
-            .before
-            .iter()
-            .any(|t| matches!(t.kind, Kind::Arrow | Kind::Slash));
+        let is_rule = self.before.iter().any(|t| matches!(t.kind, Kind::Arrow | Kind::Slash));
         Some(match self.expected {
             Expected::Count => "a count is a whole number, a name, or an expression in parentheses",
             Expected::Keyword("in") | Expected::Token(Kind::Dots) if self.has("for") => RANGE,

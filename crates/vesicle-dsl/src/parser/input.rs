@@ -21,11 +21,7 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(tokens: &'a [Token<'a>]) -> Self {
-        Input {
-            tokens,
-            depth: 0,
-            deepest: 0,
-        }
+        Input { tokens, depth: 0, deepest: 0 }
     }
 
     pub fn peek(self) -> &'a Token<'a> {
@@ -41,18 +37,12 @@ impl<'a> Input<'a> {
     }
 
     pub fn skip(self, n: usize) -> Self {
-        Input {
-            tokens: &self.tokens[n.min(self.tokens.len() - 1)..],
-            ..self
-        }
+        Input { tokens: &self.tokens[n.min(self.tokens.len() - 1)..], ..self }
     }
 
     /// The span of what was read since `start`.
     pub fn since(self, start: Input<'_>) -> Span {
-        Span {
-            start: start.peek().span.start,
-            end: self.peek().previous_end,
-        }
+        Span { start: start.peek().span.start, end: self.peek().previous_end }
     }
 
     pub fn expected<T>(self, what: Expected) -> Parsed<'a, T> {

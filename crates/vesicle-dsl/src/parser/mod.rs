@@ -56,11 +56,7 @@ pub fn parse(file: &SourceFile) -> Result<System, Vec<Diagnostic>> {
 /// The first fault of syntax.
 pub fn parse_expression(file: &SourceFile) -> Result<Expr, Vec<Diagnostic>> {
     let mut tokens = Vec::new();
-    read_tokens(
-        &mut Lexer::new(&file.text, file.start),
-        Kind::End,
-        &mut tokens,
-    );
+    read_tokens(&mut Lexer::new(&file.text, file.start), Kind::End, &mut tokens);
     whole(&tokens, expression::expression, "the end of the value").map_err(|error| vec![error])
 }
 
@@ -79,13 +75,7 @@ pub(crate) fn read_tokens<'a>(
         }
         if token.kind == last {
             let previous_end = token.span.end;
-            tokens.push(
-                Token {
-                    previous_end,
-                    ..token
-                }
-                .gap(Kind::End),
-            );
+            tokens.push(Token { previous_end, ..token }.gap(Kind::End));
             return true;
         }
     }
@@ -105,10 +95,7 @@ pub(crate) fn whole<'a, T>(
 }
 
 pub(crate) fn membranes_too_deep(span: Span) -> Diagnostic {
-    Diagnostic::limit(
-        span,
-        format!("membranes are nested more than {MAX_MEMBRANE_DEPTH} deep"),
-    )
+    Diagnostic::limit(span, format!("membranes are nested more than {MAX_MEMBRANE_DEPTH} deep"))
 }
 
 /// The system if nothing was wrong, or else the first errors in the order of the text.
@@ -119,12 +106,7 @@ pub(crate) fn conclude(
     errors.sort_by_key(|error| error.span);
     errors.truncate(MAX_ERRORS);
     if let Some(last) = errors.get_mut(MAX_ERRORS - 1) {
-        last.hints
-            .push(format!("only the first {MAX_ERRORS} errors are shown"));
+        last.hints.push(format!("only the first {MAX_ERRORS} errors are shown"));
     }
-    if errors.is_empty() {
-        Ok(system)
-    } else {
-        Err(errors)
-    }
+    if errors.is_empty() { Ok(system) } else { Err(errors) }
 }

@@ -22,11 +22,7 @@ pub fn symbol(input: Input<'_>) -> Parsed<'_, Symbol> {
     let (rest, name) = take_name(input);
     let (rest, indices) = subscripts(expression).parse(rest)?;
     let span = rest.since(input);
-    let symbol = Symbol {
-        name,
-        indices,
-        span,
-    };
+    let symbol = Symbol { name, indices, span };
     Ok((rest, symbol))
 }
 
@@ -119,11 +115,7 @@ pub fn multiset<'a>(side: Side) -> impl Fn(Input<'a>) -> Parsed<'a, Multiset> {
 /// A multiset with a generator.
 pub fn objects(input: Input<'_>) -> Parsed<'_, Objects> {
     let (rest, (multiset, generator)) = (multiset(Side::Made), generator).parse(input)?;
-    let objects = Objects {
-        multiset,
-        generator,
-        span: rest.since(input),
-    };
+    let objects = Objects { multiset, generator, span: rest.since(input) };
     Ok((rest, objects))
 }
 
@@ -193,11 +185,7 @@ fn valued(input: Input<'_>, side: Side, selection: Selection) -> Parsed<'_, Item
     Ok(match side {
         Side::Taken => {
             let (rest, variable) = delimited(open, variable.map(Box::new), close).parse(rest)?;
-            let item = Item::Bind {
-                name,
-                selection,
-                variable,
-            };
+            let item = Item::Bind { name, selection, variable };
             (rest, item)
         }
         Side::Made => {

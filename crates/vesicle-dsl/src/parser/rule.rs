@@ -95,12 +95,7 @@ fn exchange(input: Input<'_>) -> Parsed<'_, Action> {
         delimited(token(Kind::Comma), label, token(Kind::CloseParen)),
     )
         .map(|(first, gives, takes, second)| {
-            Action::Exchange(Box::new(Exchange {
-                first,
-                gives,
-                takes,
-                second,
-            }))
+            Action::Exchange(Box::new(Exchange { first, gives, takes, second }))
         })
         .parse(input)
 }
@@ -113,14 +108,7 @@ fn rewrite(input: Input<'_>) -> Parsed<'_, Action> {
         false => (input, None),
     };
     let (input, becomes) = charge_clause("becomes").parse(input)?;
-    let rewrite = Rewrite {
-        left,
-        drawn,
-        right,
-        sent,
-        effect,
-        becomes,
-    };
+    let rewrite = Rewrite { left, drawn, right, sent, effect, becomes };
     Ok((input, Action::Rewrite(rewrite)))
 }
 
@@ -158,12 +146,7 @@ fn side(mut input: Input<'_>, side: Side) -> Parsed<'_, (Multiset, Vec<Parcel>)>
         };
         let (rest, charge) =
             terminated(charge_clause(word), token(Kind::CloseParen)).parse(rest)?;
-        let parcel = Parcel {
-            objects,
-            place,
-            charge,
-            span: rest.since(start),
-        };
+        let parcel = Parcel { objects, place, charge, span: rest.since(start) };
         push(&mut parcels, parcel);
         input = rest;
     }
@@ -180,11 +163,9 @@ fn place(input: Input<'_>, side: Side) -> Parsed<'_, Place> {
         "in" if at_charge_clause(next) => Ok((next, Place::In(None))),
         "in" => opt(label).map(Place::In).parse(next),
         word if word == anywhere => label.map(Place::At).parse(next),
-        _ => fail(
-            none_of(&["out", "in", anywhere], input.peek()).hint(format!(
-                "on this side of a rule, write `(a, out)`, `(a, in h)` or `(a, {anywhere} h)`"
-            )),
-        ),
+        _ => fail(none_of(&["out", "in", anywhere], input.peek()).hint(format!(
+            "on this side of a rule, write `(a, out)`, `(a, in h)` or `(a, {anywhere} h)`"
+        ))),
     }
 }
 
@@ -204,10 +185,7 @@ pub fn effect(input: Input<'_>) -> Parsed<'_, Effect> {
                     .hint("write `divide {b} {c}`, with `{}` for one that gets nothing new"),
             ),
         },
-        _ => fail(none_of(
-            &["dissolve", "divide", "separate", "create"],
-            input.peek(),
-        )),
+        _ => fail(none_of(&["dissolve", "divide", "separate", "create"], input.peek())),
     }
 }
 
@@ -220,12 +198,7 @@ fn brood(mut input: Input<'_>) -> Parsed<'_, Vec<Offspring>> {
         let (rest, ()) = items(rest, Side::Made, &mut objects)?;
         let (rest, charge) =
             terminated(charge_clause("becomes"), token(Kind::CloseBrace)).parse(rest)?;
-        brood.push(Offspring {
-            label,
-            objects,
-            charge,
-            span: rest.since(input),
-        });
+        brood.push(Offspring { label, objects, charge, span: rest.since(input) });
         input = rest;
     }
     Ok((input, brood))
@@ -242,10 +215,6 @@ pub fn priority<'a>(input: Input<'a>) -> Parsed<'a, Priority> {
         return rest.expected(Expected::Token(Kind::Greater));
     }
     let (rest, generator) = generator(rest)?;
-    let priority = Priority {
-        ranks,
-        generator,
-        span: rest.since(input),
-    };
+    let priority = Priority { ranks, generator, span: rest.since(input) };
     Ok((rest, priority))
 }

@@ -126,11 +126,7 @@ fn opening<'a>(input: Input<'a>, word: &str) -> Parsed<'a, Part> {
     let (rest, (label, generator)) = (label, generator).parse(input)?;
     let body = Body::default();
     let part = match word {
-        "rules" => Part::Rules(RuleSet {
-            label,
-            generator,
-            body,
-        }),
+        "rules" => Part::Rules(RuleSet { label, generator, body }),
         _ => Part::Membrane(Membrane {
             cell: word == "cell",
             label,
@@ -151,9 +147,9 @@ fn definition<'a>(input: Input<'a>, word: &str) -> Parsed<'a, Definition> {
         "param" => (variable, typed(), clause(token(Kind::Assign), expression))
             .map(|(name, ty, default)| Definition::Parameter(Parameter { name, ty, default }))
             .parse(input),
-        "let" => (variable, value())
-            .map(|(name, value)| Definition::Constant(name, value))
-            .parse(input),
+        "let" => {
+            (variable, value()).map(|(name, value)| Definition::Constant(name, value)).parse(input)
+        }
         "require" => (expression, clause(keyword("else"), message))
             .map(|(condition, message)| Definition::Requirement(condition, message))
             .parse(input),
@@ -161,11 +157,7 @@ fn definition<'a>(input: Input<'a>, word: &str) -> Parsed<'a, Definition> {
             let name = terminated(variable, token(Kind::OpenParen));
             let (rest, (name, parameters, body)) =
                 (name, until(Kind::CloseParen, variable), value()).parse(input)?;
-            let function = Function {
-                name,
-                parameters,
-                body,
-            };
+            let function = Function { name, parameters, body };
             Ok((rest, Definition::Function(function)))
         }
         _ => {
@@ -186,10 +178,6 @@ fn message(input: Input<'_>) -> Parsed<'_, String> {
 
 pub fn type_expr(input: Input<'_>) -> Parsed<'_, TypeExpr> {
     let (rest, (element, dimensions)) = (one_of(ELEMENTS), subscripts(expression)).parse(input)?;
-    let ty = TypeExpr {
-        element,
-        dimensions,
-        span: rest.since(input),
-    };
+    let ty = TypeExpr { element, dimensions, span: rest.since(input) };
     Ok((rest, ty))
 }

@@ -83,10 +83,7 @@ fn binary(operator: BinaryOp, [left, right]: &[Expr; 2], gap: &str) -> String {
         Level::Comparison => (right_level, " "),
         _ => (level, " "),
     };
-    let (left, right) = (
-        operand(left, left_level, gap),
-        operand(right, right_level, gap),
-    );
+    let (left, right) = (operand(left, left_level, gap), operand(right, right_level, gap));
     [&left, around, sign(operator), around, &right].concat()
 }
 
@@ -160,11 +157,9 @@ fn loops(generator: &Generator) -> String {
     let loops = match &generator.loops[..] {
         // The grammar has no `where` without a loop.
         [] => "_ in 1..1".to_owned(),
-        all => join(
-            all,
-            |one| format!("{} in {}", variable(&one.variable), domain(&one.domain)),
-            ", ",
-        ),
+        all => {
+            join(all, |one| format!("{} in {}", variable(&one.variable), domain(&one.domain)), ", ")
+        }
     };
     match &generator.filter {
         Some(filter) => format!("{loops} where {}", expression(filter)),

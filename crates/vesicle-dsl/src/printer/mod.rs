@@ -88,44 +88,25 @@ impl Page {
         };
         let text = match definition {
             Definition::Parameter(parameter) => {
-                let head = format!(
-                    "param {}: {}",
-                    variable(&parameter.name),
-                    type_expr(&parameter.ty)
-                );
+                let head =
+                    format!("param {}: {}", variable(&parameter.name), type_expr(&parameter.ty));
                 parameter.default.iter().fold(head, with_value)
             }
             Definition::Constant(name, value) => {
                 with_value(format!("let {}", variable(name)), value)
             }
             Definition::Requirement(condition, message) => {
-                let message = message
-                    .as_ref()
-                    .map(|text| format!(" else {}", quote(text, '"')));
-                format!(
-                    "require {}{}",
-                    expression(condition),
-                    message.unwrap_or_default()
-                )
+                let message = message.as_ref().map(|text| format!(" else {}", quote(text, '"')));
+                format!("require {}{}", expression(condition), message.unwrap_or_default())
             }
             Definition::Function(function) => {
                 let parameters = join(&function.parameters, variable, ", ");
-                with_value(
-                    format!("fn {}({parameters})", variable(&function.name)),
-                    &function.body,
-                )
+                with_value(format!("fn {}({parameters})", variable(&function.name)), &function.body)
             }
             Definition::Object(object) => {
                 let names = join(&object.names, name, ", ");
-                let score = object
-                    .score
-                    .as_ref()
-                    .map(|by| format!(" scored by {}", variable(by)));
-                format!(
-                    "object {names}: {}{}",
-                    type_expr(&object.ty),
-                    score.unwrap_or_default()
-                )
+                let score = object.score.as_ref().map(|by| format!(" scored by {}", variable(by)));
+                format!("object {names}: {}{}", type_expr(&object.ty), score.unwrap_or_default())
             }
         };
         self.line(&text, ";");
@@ -133,15 +114,9 @@ impl Page {
 
     fn declarations(&mut self, system: &System) {
         let phases = &system.phases;
-        self.optional(
-            "phases",
-            (!phases.is_empty()).then(|| join(phases, name, ", ")),
-        );
+        self.optional("phases", (!phases.is_empty()).then(|| join(phases, name, ", ")));
         for group in &system.groups {
-            self.line(
-                &format!("group {}: {}", name(&group.name), expression(&group.bound)),
-                ";",
-            );
+            self.line(&format!("group {}: {}", name(&group.name), expression(&group.bound)), ";");
         }
         for alphabet in &system.alphabets {
             let keyword = format!("alphabet {}:", name(&alphabet.name));
@@ -163,10 +138,7 @@ impl Page {
                 self.close();
             }
             Part::Rules(set) => {
-                self.open(&generated(
-                    format!("rules {}", label(&set.label)),
-                    &set.generator,
-                ));
+                self.open(&generated(format!("rules {}", label(&set.label)), &set.generator));
                 self.body(&set.body);
                 self.close();
             }
@@ -190,10 +162,7 @@ impl Page {
 
     fn enter(&mut self, membrane: &Membrane) {
         let word = if membrane.cell { "cell" } else { "membrane" };
-        self.open(&generated(
-            format!("{word} {}", label(&membrane.label)),
-            &membrane.generator,
-        ));
+        self.open(&generated(format!("{word} {}", label(&membrane.label)), &membrane.generator));
         if membrane.charge != Charge::Neutral {
             self.line("charge ", &format!("{};", membrane.charge.sign()));
         }
@@ -231,9 +200,7 @@ impl Page {
 
     fn body(&mut self, body: &Body) {
         body.rules.iter().for_each(|rule| self.rule(rule));
-        body.priorities
-            .iter()
-            .for_each(|priority| self.priority(priority));
+        body.priorities.iter().for_each(|priority| self.priority(priority));
     }
 
     fn rule(&mut self, rule: &Rule) {

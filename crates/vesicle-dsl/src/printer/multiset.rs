@@ -45,10 +45,7 @@ pub fn objects(objects: &Objects) -> Vec<String> {
 
 fn item(item: &Item, later: &[Item]) -> String {
     match item {
-        Item::Copies {
-            object: symbol,
-            count: copies,
-        } => {
+        Item::Copies { object: symbol, count: copies } => {
             let has_value = |item: &Item| matches!(item, Item::Bind { .. } | Item::Value { .. });
             let reach = match symbol.name.text.as_str() {
                 _ if copies.is_some() || !symbol.indices.is_empty() => 0,
@@ -65,17 +62,9 @@ fn item(item: &Item, later: &[Item]) -> String {
         }
         Item::Each { name, indices } => {
             let index = |index: &Option<_>| index.as_ref().map_or("*".to_owned(), expression);
-            format!(
-                "each {}[{}]",
-                object(name, false),
-                join(indices, index, ",")
-            )
+            format!("each {}[{}]", object(name, false), join(indices, index, ","))
         }
-        Item::Bind {
-            name,
-            selection,
-            variable: bound,
-        } => {
+        Item::Bind { name, selection, variable: bound } => {
             let selection = match selection {
                 Selection::One => String::new(),
                 Selection::All => "all ".to_owned(),

@@ -26,11 +26,7 @@ pub fn rule(rule: &Rule) -> Vec<String> {
 
 /// The first piece runs to the arrow, since a statement's first line must show that it is a rule.
 fn clauses(rule: &Rule, starts_statement: bool) -> Vec<String> {
-    let mut head: Vec<_> = rule
-        .tags
-        .iter()
-        .map(|tag| format!("@{}", name(tag)))
-        .collect();
+    let mut head: Vec<_> = rule.tags.iter().map(|tag| format!("@{}", name(tag))).collect();
     head.extend(rule.once.then(|| "once".to_owned()));
     let mut pieces = Vec::new();
     match &rule.action {
@@ -91,11 +87,7 @@ fn side(here: &[Item], parcels: &[Parcel], anywhere: &str, charged: &str) -> Vec
             Place::At(other) => format!("{anywhere} {}", label(other)),
         }];
         place.extend(charge(charged, parcel.charge));
-        pieces.push(format!(
-            "({}, {})",
-            multiset(&parcel.objects),
-            place.join(" ")
-        ));
+        pieces.push(format!("({}, {})", multiset(&parcel.objects), place.join(" ")));
     }
     pieces
 }

@@ -17,10 +17,7 @@ pub fn explain(file: &SourceFile, error: Error, at: usize) -> Diagnostic {
     let found = &after[..word_end.unwrap_or(after.len()).max(first_end)];
     let ahead = file.span(at..at + found.len());
     let mismatch = |expected: &str| match found {
-        "" => Diagnostic::error(
-            ahead,
-            format!("expected {expected}, found the end of the file"),
-        ),
+        "" => Diagnostic::error(ahead, format!("expected {expected}, found the end of the file")),
         _ => Diagnostic::error(ahead, format!("expected {expected}, found `{found}`")),
     };
     let unknown = |what: &str, name: &str, known: &[&str]| {
@@ -30,12 +27,12 @@ pub fn explain(file: &SourceFile, error: Error, at: usize) -> Diagnostic {
     };
     let brackets = Brackets::of(before);
     let diagnostic = match error {
-        Error::NoSuchStructField {
-            expected, found, ..
-        } => return unknown("field", &found, expected),
-        Error::NoSuchEnumVariant {
-            expected, found, ..
-        } => return unknown("kind", &found, expected),
+        Error::NoSuchStructField { expected, found, .. } => {
+            return unknown("field", &found, expected);
+        }
+        Error::NoSuchEnumVariant { expected, found, .. } => {
+            return unknown("kind", &found, expected);
+        }
         Error::DuplicateStructField { field, .. } => {
             return Diagnostic::error(behind(field), format!("`{field}` is given twice"));
         }

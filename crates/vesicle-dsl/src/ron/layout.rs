@@ -13,10 +13,7 @@ const USUAL_INDENT: usize = 8;
 
 pub fn style() -> PrettyConfig {
     // Escapes would turn every prime into `\'`.
-    PrettyConfig::new()
-        .new_line("\n")
-        .indentor("  ")
-        .escape_strings(false)
+    PrettyConfig::new().new_line("\n").indentor("  ").escape_strings(false)
 }
 
 pub fn on_one_line<S: Serializer>(
@@ -24,13 +21,9 @@ pub fn on_one_line<S: Serializer>(
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let compact = style().compact_arrays(true).compact_structs(true);
-    let line = options()
-        .to_string_pretty(value, compact)
-        .map_err(S::Error::custom)?;
+    let line = options().to_string_pretty(value, compact).map_err(S::Error::custom)?;
     match fits(USUAL_INDENT, &line) {
-        true => RawValue::from_ron(&line)
-            .map_err(S::Error::custom)?
-            .serialize(serializer),
+        true => RawValue::from_ron(&line).map_err(S::Error::custom)?.serialize(serializer),
         false => value.serialize(serializer),
     }
 }

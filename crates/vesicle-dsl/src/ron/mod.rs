@@ -53,11 +53,7 @@ fn options() -> ron::Options {
 fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let worker = thread
-            .spawn_scoped(scope, work)
-            .expect("a thread can be started");
-        worker
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let worker = thread.spawn_scoped(scope, work).expect("a thread can be started");
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -30,9 +30,8 @@ pub fn system(
         definitions: reader.each(&written.definitions, Reader::definition),
         phases: reader.all(&written.phases, name),
         groups: reader.each(&written.groups, |reader, group| {
-            let (name, bound) = reader
-                .one(group.name, name)
-                .zip(reader.one(group.bound, expression))?;
+            let (name, bound) =
+                reader.one(group.name, name).zip(reader.one(group.bound, expression))?;
             Some(Group { name, bound })
         }),
         alphabets: reader.each(&written.alphabets, |reader, alphabet| {
@@ -81,18 +80,10 @@ impl Reader<'_> {
                 let message = message.and_then(|message| self.string(message));
                 Definition::Requirement(self.one(condition, expression)?, message)
             }
-            Written::Fn {
-                name,
-                parameters,
-                body,
-            } => {
+            Written::Fn { name, parameters, body } => {
                 let parameters = self.all(parameters, variable);
                 let (name, body) = self.one(name, variable).zip(self.one(body, expression))?;
-                Definition::Function(Function {
-                    name,
-                    parameters,
-                    body,
-                })
+                Definition::Function(Function { name, parameters, body })
             }
             Written::Object { names, ty, .. } if names.is_empty() => {
                 return self.refuse(Diagnostic::error(
@@ -100,11 +91,7 @@ impl Reader<'_> {
                     "no object has this type: `names` is empty",
                 ));
             }
-            Written::Object {
-                names,
-                ty,
-                scored_by,
-            } => Definition::Object(ObjectType {
+            Written::Object { names, ty, scored_by } => Definition::Object(ObjectType {
                 names: self.all(names, name),
                 score: self.optional(*scored_by, variable),
                 ty: self.one(ty, type_expr)?,
@@ -121,10 +108,9 @@ impl Reader<'_> {
                 body: self.body(&environment.rules, &environment.priorities),
             }),
             Written::Membrane(membrane) => Part::Membrane(self.membrane(membrane, 1)?),
-            Written::Cell(membrane) => Part::Membrane(Membrane {
-                cell: true,
-                ..self.membrane(membrane, 1)?
-            }),
+            Written::Cell(membrane) => {
+                Part::Membrane(Membrane { cell: true, ..self.membrane(membrane, 1)? })
+            }
             Written::Rules(set) => Part::Rules(RuleSet {
                 generator: self.or_default(set.generator, ranges),
                 body: self.body(&set.rules, &set.priorities),
@@ -155,18 +141,14 @@ impl Reader<'_> {
             charge: self.or_default(written.charge, charge),
             objects: self.all(&written.objects, objects),
             body: self.body(&written.rules, &written.priorities),
-            children: self.each(&written.children, |reader, child| {
-                reader.membrane(child, depth + 1)
-            }),
+            children: self
+                .each(&written.children, |reader, child| reader.membrane(child, depth + 1)),
             label: self.one(written.label, label)?,
         })
     }
 
     fn body(&mut self, rules: &[Written<'_>], priorities: &[Text<'_>]) -> Body {
-        Body {
-            rules: self.each(rules, Self::rule),
-            priorities: self.all(priorities, priority),
-        }
+        Body { rules: self.each(rules, Self::rule), priorities: self.all(priorities, priority) }
     }
 
     fn rule(&mut self, written: &Written<'_>) -> Option<Rule> {
@@ -197,29 +179,15 @@ impl Reader<'_> {
             rule.gives,
             rule.takes,
         ];
-        let single = action
-            .iter()
-            .chain([&rule.name, &rule.when, &rule.generator])
-            .flatten();
-        let lists = [&rule.tags, &rule.promoters, &rule.inhibitors]
-            .into_iter()
-            .flatten();
+        let single = action.iter().chain([&rule.name, &rule.when, &rule.generator]).flatten();
+        let lists = [&rule.tags, &rule.promoters, &rule.inhibitors].into_iter().flatten();
         let spans = single.chain(lists).map(|text| self.span(text));
         spans.reduce(Span::to).unwrap_or(self.file.span(0..0))
     }
 
     fn action(&mut self, written: &Written<'_>, span: Span) -> Option<Action> {
-        let of_rewrite = written
-            .left
-            .or(written.right)
-            .or(written.effect)
-            .or(written.becomes);
-        let of_exchange = written
-            .between
-            .unzip()
-            .0
-            .or(written.gives)
-            .or(written.takes);
+        let of_rewrite = written.left.or(written.right).or(written.effect).or(written.becomes);
+        let of_exchange = written.between.unzip().0.or(written.gives).or(written.takes);
         let message = match (written.left, written.between) {
             _ if of_rewrite.is_some() && of_exchange.is_some() => {
                 "this rule mixes a rewrite and an exchange"
@@ -246,13 +214,6 @@ impl Reader<'_> {
         let effect = self.optional(written.effect, effect);
         let becomes = self.optional(written.becomes, charge);
         let (left, drawn) = self.one(left, left_side)?;
-        Some(Rewrite {
-            left,
-            drawn,
-            right,
-            sent,
-            effect,
-            becomes,
-        })
+        Some(Rewrite { left, drawn, right, sent, effect, becomes })
     }
 }

@@ -21,11 +21,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(file: &'a SourceFile, source: &'a str) -> Self {
-        Reader {
-            file,
-            source,
-            errors: Vec::new(),
-        }
+        Reader { file, source, errors: Vec::new() }
     }
 
     /// The place of a text, with its quotes.
@@ -56,10 +52,7 @@ impl<'a> Reader<'a> {
         parser: impl Fn(Input<'_>) -> Parsed<'_, T>,
     ) -> Option<T> {
         let spelled = spelling(text);
-        let is_string = spelled
-            .trim_start_matches('r')
-            .trim_start_matches('#')
-            .starts_with('"');
+        let is_string = spelled.trim_start_matches('r').trim_start_matches('#').starts_with('"');
         let inside = match (spelled.find('"'), spelled.rfind('"')) {
             (Some(first), Some(last)) if is_string => &spelled[first + 1..last],
             _ => spelled,
@@ -75,11 +68,8 @@ impl<'a> Reader<'a> {
         if let Some(unescaped) = &unescaped {
             let offsets = offsets(inside, unescaped);
             for token in &mut tokens {
-                for offset in [
-                    &mut token.span.start,
-                    &mut token.span.end,
-                    &mut token.previous_end,
-                ] {
+                for offset in [&mut token.span.start, &mut token.span.end, &mut token.previous_end]
+                {
                     *offset = start + offsets[(*offset - start) as usize];
                 }
             }
@@ -109,10 +99,7 @@ impl<'a> Reader<'a> {
         texts: &[Text<'_>],
         parser: impl Fn(Input<'_>) -> Parsed<'_, T>,
     ) -> Vec<T> {
-        texts
-            .iter()
-            .filter_map(|text| self.one(text, &parser))
-            .collect()
+        texts.iter().filter_map(|text| self.one(text, &parser)).collect()
     }
 }
 

@@ -61,14 +61,12 @@ fn definition(definition: &Definition) -> document::Definition<String> {
             ty: type_expr(&parameter.ty),
             default: parameter.default.as_ref().map(value),
         },
-        Definition::Constant(name, expr) => Written::Let {
-            name: variable(name),
-            value: value(expr),
-        },
-        Definition::Requirement(condition, message) => Written::Require {
-            condition: expression(condition),
-            message: message.clone(),
-        },
+        Definition::Constant(name, expr) => {
+            Written::Let { name: variable(name), value: value(expr) }
+        }
+        Definition::Requirement(condition, message) => {
+            Written::Require { condition: expression(condition), message: message.clone() }
+        }
         Definition::Function(function) => Written::Fn {
             name: variable(&function.name),
             parameters: each(&function.parameters, variable),

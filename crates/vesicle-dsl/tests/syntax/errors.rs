@@ -48,10 +48,7 @@ fn faults_in_ron_are_placed_and_explained() {
 #[test]
 fn a_value_must_be_one_whole_expression() {
     let message = |text| parse_expression(&file(text)).unwrap_err().remove(0).message;
-    assert_eq!(
-        message(""),
-        "expected an expression, found the end of the value"
-    );
+    assert_eq!(message(""), "expected an expression, found the end of the value");
     assert_eq!(message("1,5"), "expected the end of the value, found `,`");
 }
 
@@ -88,11 +85,8 @@ fn a_damaged_source_gives_placed_errors_or_a_system_that_prints() {
                 Err(errors) => {
                     assert!(!errors.is_empty());
                     for error in errors {
-                        let mut spans = error
-                            .related
-                            .iter()
-                            .map(|(span, _)| span)
-                            .chain([&error.span]);
+                        let mut spans =
+                            error.related.iter().map(|(span, _)| span).chain([&error.span]);
                         let inside =
                             spans.all(|&span| source.text.get(source.range(span)).is_some());
                         assert!(inside, "{error:?} in\n{}", source.text);

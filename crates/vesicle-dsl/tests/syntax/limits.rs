@@ -14,9 +14,7 @@ fn nest(open: &str, core: &str, close: &str, depth: usize) -> String {
 }
 
 fn depth(system: &System) -> usize {
-    let Part::Membrane(root) = &system.parts[0] else {
-        panic!("no membrane")
-    };
+    let Part::Membrane(root) = &system.parts[0] else { panic!("no membrane") };
     std::iter::successors(Some(root), |membrane| membrane.children.first()).count()
 }
 
@@ -29,9 +27,7 @@ fn membranes_nest_1024_deep_and_no_deeper() {
     for depth in [1025, 100_000] {
         assert!(is_refused(parse(&file(&psys(depth)))));
         let ron = nest("(label: m, children: [", "", "])", depth);
-        assert!(is_refused(parse_ron(&file(&format!(
-            "(parts: [Membrane{ron}])"
-        )))));
+        assert!(is_refused(parse_ron(&file(&format!("(parts: [Membrane{ron}])")))));
     }
 }
 
@@ -63,9 +59,7 @@ fn expressions_of_every_shape_are_capped() {
 fn chains_inside_chains_count_together() {
     let chain = " + 1".repeat(200) + ")";
     assert!(parse_expression(&file(&nest("(", "x", &chain, 1))).is_ok());
-    assert!(is_refused(parse_expression(&file(&nest(
-        "(", "x", &chain, 2
-    )))));
+    assert!(is_refused(parse_expression(&file(&nest("(", "x", &chain, 2)))));
 }
 
 #[test]
@@ -78,13 +72,7 @@ fn deep_brackets_in_place_of_a_ron_string_are_refused() {
 
 #[test]
 fn long_lists_are_not_deep() {
-    let (table, objects) = (
-        "[1 + 1, 2], ".repeat(20_000),
-        "best each a[1 + 1] ".repeat(20_000),
-    );
-    let system = read(
-        parse,
-        &format!("let t = [{table}]; cell c {{ objects {objects}; }}"),
-    );
+    let (table, objects) = ("[1 + 1, 2], ".repeat(20_000), "best each a[1 + 1] ".repeat(20_000));
+    let system = read(parse, &format!("let t = [{table}]; cell c {{ objects {objects}; }}"));
     assert!(print(&system).lines().all(|line| line.len() <= 100));
 }

@@ -24,9 +24,7 @@ impl Random {
     }
 
     fn list<T>(&mut self, least: usize, mut make: impl FnMut(&mut Self) -> T) -> Vec<T> {
-        (0..least + self.pick(&[0, 0, 1, 2, 3]))
-            .map(|_| make(self))
-            .collect()
+        (0..least + self.pick(&[0, 0, 1, 2, 3])).map(|_| make(self)).collect()
     }
 
     fn maybe<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> Option<T> {
@@ -35,10 +33,7 @@ impl Random {
 
     fn name(&mut self) -> Name {
         let text = self.pick(&NAMES.split(' ').collect::<Vec<_>>()).into();
-        Name {
-            text,
-            span: Span::default(),
-        }
+        Name { text, span: Span::default() }
     }
 
     fn expr(&mut self) -> Expr {
@@ -72,10 +67,9 @@ impl Random {
             1 => ExprKind::Int(self.pick(&[0, 7, u64::MAX])),
             2 => ExprKind::Real(self.pick(&[1.0, 0.1 + 0.2, 1e-9, 1e300])),
             3 => ExprKind::Name(self.name().text),
-            4 | 5 => ExprKind::Unary(
-                self.pick(&[UnaryOp::Negate, UnaryOp::Not]),
-                inner(self).into(),
-            ),
+            4 | 5 => {
+                ExprKind::Unary(self.pick(&[UnaryOp::Negate, UnaryOp::Not]), inner(self).into())
+            }
             6 => ExprKind::Index(inner(self).into(), self.list(1, inner)),
             7 => ExprKind::Call(self.name().into(), self.list(0, inner)),
             8 => ExprKind::If([inner(self), inner(self), inner(self)].into()),
@@ -90,18 +84,13 @@ impl Random {
             }
             _ => ExprKind::Binary(self.pick(&operators), [inner(self), inner(self)].into()),
         };
-        Expr {
-            kind,
-            span: Span::default(),
-        }
+        Expr { kind, span: Span::default() }
     }
 
     fn loops(&mut self, expr: impl Fn(&mut Self) -> Expr) -> Generator {
         Generator {
-            loops: self.list(1, |r| Loop {
-                variable: r.name(),
-                domain: Domain::Range(expr(r), expr(r)),
-            }),
+            loops: self
+                .list(1, |r| Loop { variable: r.name(), domain: Domain::Range(expr(r), expr(r)) }),
             filter: self.maybe(expr).map(Box::new),
         }
     }
@@ -112,11 +101,7 @@ impl Random {
 
     fn symbol(&mut self) -> Symbol {
         let indices = self.maybe(|r| r.list(1, Self::expr)).unwrap_or_default();
-        Symbol {
-            name: self.name(),
-            indices,
-            span: Span::default(),
-        }
+        Symbol { name: self.name(), indices, span: Span::default() }
     }
 
     fn charge(&mut self) -> Charge {
@@ -125,34 +110,21 @@ impl Random {
 
     fn multiset(&mut self, made: bool) -> Multiset {
         self.list(0, |r| match r.below(8) {
-            0 | 1 if made => Item::Value {
-                name: r.name(),
-                value: r.expr().into(),
-            },
+            0 | 1 if made => Item::Value { name: r.name(), value: r.expr().into() },
             0 | 1 => {
                 let selection = match r.below(3) {
                     0 => Selection::One,
                     1 => Selection::All,
                     _ => Selection::Best(r.expr().into()),
                 };
-                Item::Bind {
-                    name: r.name(),
-                    selection,
-                    variable: r.name().into(),
-                }
+                Item::Bind { name: r.name(), selection, variable: r.name().into() }
             }
             2 if !made => {
                 let mut indices = r.list(0, |r| r.maybe(Self::expr));
                 indices.insert(r.below(indices.len() + 1), None);
-                Item::Each {
-                    name: r.name(),
-                    indices,
-                }
+                Item::Each { name: r.name(), indices }
             }
-            _ => Item::Copies {
-                object: r.symbol(),
-                count: r.maybe(Self::expr).map(Box::new),
-            },
+            _ => Item::Copies { object: r.symbol(), count: r.maybe(Self::expr).map(Box::new) },
         })
     }
 
@@ -217,11 +189,7 @@ impl Random {
 
     fn priority(&mut self) -> Priority {
         let ranks = self.list(2, |r| r.list(1, Self::symbol));
-        Priority {
-            ranks,
-            generator: self.generator(),
-            span: Span::default(),
-        }
+        Priority { ranks, generator: self.generator(), span: Span::default() }
     }
 
     fn body(&mut self) -> Body {
@@ -229,10 +197,7 @@ impl Random {
             let exchange = r.below(4) == 0;
             r.rule(exchange)
         });
-        Body {
-            rules,
-            priorities: self.maybe(Self::priority).into_iter().collect(),
-        }
+        Body { rules, priorities: self.maybe(Self::priority).into_iter().collect() }
     }
 
     fn objects(&mut self) -> Objects {
@@ -251,9 +216,7 @@ impl Random {
             charge: self.charge(),
             objects: self.list(0, Self::objects),
             body: self.body(),
-            children: self
-                .maybe(|r| r.list(1, |r| r.membrane(false)))
-                .unwrap_or_default(),
+            children: self.maybe(|r| r.list(1, |r| r.membrane(false))).unwrap_or_default(),
         }
     }
 
@@ -283,11 +246,7 @@ impl Random {
         };
         let name = self.name();
         match self.below(5) {
-            0 => Definition::Parameter(Parameter {
-                name,
-                ty,
-                default: self.maybe(Self::expr),
-            }),
+            0 => Definition::Parameter(Parameter { name, ty, default: self.maybe(Self::expr) }),
             1 => Definition::Constant(name, self.tree(5)),
             2 => Definition::Requirement(self.expr(), self.maybe(|_| name.text.into())),
             3 => Definition::Function(Function {
@@ -312,14 +271,8 @@ impl Random {
             choice: self.pick(&[Choice::Random, Choice::First]),
             definitions: self.list(1, Self::definition),
             phases: self.list(0, Self::name),
-            groups: self.list(0, |r| Group {
-                name: r.name(),
-                bound: r.expr(),
-            }),
-            alphabets: self.list(0, |r| Alphabet {
-                name: r.name(),
-                objects: r.objects(),
-            }),
+            groups: self.list(0, |r| Group { name: r.name(), bound: r.expr() }),
+            alphabets: self.list(0, |r| Alphabet { name: r.name(), objects: r.objects() }),
             halt_after: self.maybe(Self::expr),
             parts: self.list(1, Self::part),
             output: self.maybe(Self::symbol),
