@@ -30,13 +30,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     fn new(severity: Severity, span: Span, message: String) -> Self {
-        Self {
-            severity,
-            span,
-            message,
-            related: Vec::new(),
-            hints: Vec::new(),
-        }
+        Self { severity, span, message, related: Vec::new(), hints: Vec::new() }
     }
 
     /// A fault in the input.
@@ -83,11 +77,7 @@ pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> O
     let folded = written.to_lowercase();
     let length = folded.chars().count();
     // Any two one-letter names are one edit apart, so those must match but for case.
-    let tolerance = if length == 1 {
-        0
-    } else {
-        length.div_ceil(3).min(3)
-    };
+    let tolerance = if length == 1 { 0 } else { length.div_ceil(3).min(3) };
     known
         .into_iter()
         .filter(|name| *name != written && name.chars().count().abs_diff(length) <= tolerance)

@@ -125,6 +125,24 @@ pub enum Domain {
 }
 
 impl Expr {
+    /// Whether both are spelled alike. Expressions that bind names never are.
+    pub fn same_as(&self, other: &Expr) -> bool {
+        use ExprKind::{Array, Binary, Bool, Call, If, Index, Int, Name, Real, Unary};
+        match (&self.kind, &other.kind) {
+            (Bool(a), Bool(b)) => a == b,
+            (Int(a), Int(b)) => a == b,
+            (Real(a), Real(b)) => a == b,
+            (Name(a), Name(b)) => a == b,
+            (Unary(op, a), Unary(other, b)) => op == other && a.same_as(b),
+            (Binary(op, a), Binary(other, b)) => op == other && all_same(&a[..], &b[..]),
+            (Index(table, a), Index(other, b)) => table.same_as(other) && all_same(a, b),
+            (Call(name, a), Call(other, b)) => name.text == other.text && all_same(a, b),
+            (If(a), If(b)) => all_same(&a[..], &b[..]),
+            (Array(a), Array(b)) => all_same(a, b),
+            _ => false,
+        }
+    }
+
     /// Calls `found` with every name that the expression reads, bound inside it or not.
     pub fn visit_names<'a>(&'a self, found: &mut impl FnMut(&'a str)) {
         let operands: &[Expr] = match &self.kind {
@@ -139,9 +157,7 @@ impl Expr {
                 indices
             }
             ExprKind::Comprehension(element, generator) => {
-                generator
-                    .expressions()
-                    .for_each(|expr| expr.visit_names(found));
+                generator.expressions().for_each(|expr| expr.visit_names(found));
                 std::slice::from_ref(element)
             }
         };
@@ -149,6 +165,10 @@ impl Expr {
             operand.visit_names(found);
         }
     }
+}
+
+pub(crate) fn all_same(a: &[Expr], b: &[Expr]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.same_as(b))
 }
 
 impl Generator {

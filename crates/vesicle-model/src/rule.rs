@@ -1,5 +1,6 @@
 //! Multisets, rules and priorities.
 
+use crate::expression::all_same;
 use crate::{Expr, Generator, Name, Span};
 
 /// `D[i,j]`: an object, a label or a rule's name, with its indices.
@@ -17,6 +18,11 @@ pub struct Symbol {
 pub type Label = Symbol;
 
 impl Symbol {
+    /// Whether both are spelled alike.
+    pub fn same_as(&self, other: &Symbol) -> bool {
+        self.name.text == other.name.text && all_same(&self.indices, &other.indices)
+    }
+
     /// Whether this label names the environment.
     pub fn is_environment(&self) -> bool {
         self.indices.is_empty() && self.name.text == "env"

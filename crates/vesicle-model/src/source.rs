@@ -15,10 +15,7 @@ impl Span {
     /// The smallest span that covers both.
     #[must_use]
     pub fn to(self, other: Span) -> Span {
-        Span {
-            start: self.start.min(other.start),
-            end: self.end.max(other.end),
-        }
+        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 }
 
@@ -36,10 +33,7 @@ pub struct SourceFile {
 impl SourceFile {
     /// The span of a range of bytes in this text.
     pub fn span(&self, range: std::ops::Range<usize>) -> Span {
-        Span {
-            start: self.start + range.start as u32,
-            end: self.start + range.end as u32,
-        }
+        Span { start: self.start + range.start as u32, end: self.start + range.end as u32 }
     }
 
     /// The range of bytes in this text that a span covers.
@@ -58,16 +52,8 @@ impl Sources {
     /// Adds a text.
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> &SourceFile {
         // The gap keeps a span at the very end of one file out of the next.
-        let start = self
-            .files
-            .last()
-            .map_or(0, |file| file.start + file.text.len() as u32)
-            + 1;
-        self.files.push_mut(SourceFile {
-            name: name.into(),
-            text: text.into(),
-            start,
-        })
+        let start = self.files.last().map_or(0, |file| file.start + file.text.len() as u32) + 1;
+        self.files.push_mut(SourceFile { name: name.into(), text: text.into(), start })
     }
 
     /// The file that holds a span.

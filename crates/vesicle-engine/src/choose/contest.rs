@@ -1,0 +1,133 @@
+//! Bids, the resources that they draw on, and how much of each is left.
+
+use std::ops::Range;
+
+use super::claim::{Claim, Resource, Stance};
+use super::dealing::Table;
+use super::ranking::Ranking;
+use crate::program::order::Vertex;
+use crate::program::rule::quotient;
+
+#[derive(Clone, Debug)]
+pub(super) struct Bid {
+    /// A membrane's bids are side by side.
+    pub owner: u32,
+    pub vertex: Option<Vertex>,
+    pub demands: Range<u32>,
+    pub times: u64,
+}
+
+/// A claim whose resource has been numbered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Demand {
+    pub pool: u32,
+    pub need: u64,
+    pub stance: Option<Stance>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pool {
+    pub left: u64,
+    /// The stance of the bids in use, and how many they are.
+    stance: Option<Stance>,
+    holders: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Contest {
+    pub ranking: Ranking,
+    pub(super) bids: Vec<Bid>,
+    pub(super) demands: Vec<Demand>,
+    pub(super) pools: Vec<Pool>,
+    pub(super) table: Table,
+    /// For each demand until [`Self::open`]: its resource, how much there is, and its position.
+    keys: Vec<((u32, Resource), u64, u32)>,
+}
+
+impl Contest {
+    pub fn clear(&mut self) {
+        self.ranking.clear();
+        self.bids.clear();
+        self.demands.clear();
+        self.pools.clear();
+        self.keys.clear();
+    }
+
+    /// Adds a bid that fits by itself. No two of its claims are on one resource.
+    pub fn enter(&mut self, owner: u32, claims: &[Claim], vertex: Option<Vertex>) {
+        let first = self.demands.len() as u32;
+        for claim in claims {
+            self.keys.push((claim.key, claim.have, self.demands.len() as u32));
+            self.demands.push(Demand { pool: 0, need: claim.need, stance: claim.stance });
+        }
+        self.bids.push(Bid { owner, vertex, demands: first..self.demands.len() as u32, times: 0 });
+    }
+
+    /// Adds the bids of membranes that come later.
+    pub fn absorb(&mut self, other: &Contest) {
+        let (demands, vertices) = (self.demands.len() as u32, self.ranking.absorb(&other.ranking));
+        self.demands.extend_from_slice(&other.demands);
+        self.keys
+            .extend(other.keys.iter().map(|&(key, have, demand)| (key, have, demand + demands)));
+        self.bids.extend(other.bids.iter().map(|bid| Bid {
+            vertex: bid.vertex.map(|vertex| vertex + vertices),
+            demands: bid.demands.start + demands..bid.demands.end + demands,
+            ..*bid
+        }));
+    }
+
+    /// Numbers the resources, once all bids are in.
+    pub(super) fn open(&mut self) {
+        self.keys.sort_by_key(|key| key.0);
+        for same in self.keys.chunk_by(|a, b| a.0 == b.0) {
+            same.iter().for_each(|key| self.demands[key.2 as usize].pool = self.pools.len() as u32);
+            self.pools.push(Pool { left: same[0].1, stance: None, holders: 0 });
+        }
+    }
+
+    /// How often each bid is used, in the order in which they were entered.
+    pub fn outcome(&self) -> impl Iterator<Item = u64> {
+        self.bids.iter().map(|bid| bid.times)
+    }
+
+    pub(super) fn demands_of(&self, bid: usize) -> &[Demand] {
+        let range = &self.bids[bid].demands;
+        &self.demands[range.start as usize..range.end as usize]
+    }
+
+    /// How many more uses of a bid fit.
+    pub(super) fn room(&self, bid: usize) -> u64 {
+        self.demands_of(bid).iter().fold(u64::MAX, |room, demand| {
+            let pool = &self.pools[demand.pool as usize];
+            if pool.holders > 0 && pool.stance != demand.stance {
+                0
+            } else {
+                room.min(quotient(pool.left, demand.need))
+            }
+        })
+    }
+
+    /// Makes a bid's uses `times`, which must fit.
+    pub(super) fn set(&mut self, bid: usize, times: u64) {
+        let bid = &mut self.bids[bid];
+        let before = std::mem::replace(&mut bid.times, times);
+        if before == times {
+            return;
+        }
+        for demand in &self.demands[bid.demands.start as usize..bid.demands.end as usize] {
+            let pool = &mut self.pools[demand.pool as usize];
+            pool.left = pool.left + before * demand.need - times * demand.need;
+            pool.holders = pool.holders + u32::from(times > 0) - u32::from(before > 0);
+            pool.stance = demand.stance.filter(|_| times > 0).or(pool.stance);
+        }
+    }
+
+    /// Uses a bid up to `most` more times.
+    pub(super) fn raise(&mut self, bid: usize, most: u64) {
+        self.set(bid, self.bids[bid].times.saturating_add(self.room(bid).min(most)));
+    }
+
+    pub(super) fn reset(&mut self) {
+        (0..self.bids.len()).for_each(|bid| self.set(bid, 0));
+    }
+}

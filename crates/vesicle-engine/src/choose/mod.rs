@@ -1,0 +1,12 @@
+//! Choosing how often each of some competing instances is used. Nothing here knows of rules or
+//! regions: an instance is a bid, with claims on resources.
+
+mod claim;
+mod contest;
+mod dealing;
+mod modes;
+mod ranking;
+
+pub(crate) use claim::{Claim, Claims, Resource, Stance};
+pub(crate) use contest::Contest;
+pub(crate) use ranking::Ranking;

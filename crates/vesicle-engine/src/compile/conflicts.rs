@@ -1,0 +1,260 @@
+//! Which rules can compete, within a membrane and across membranes.
+
+use petgraph::unionfind::UnionFind;
+use vesicle_model::Mode;
+
+use super::geography::{Geography, Ranges};
+use super::mentions::Mentions;
+use crate::program::alphabet::ID_LIMIT;
+use crate::program::index::RuleIndex;
+use crate::program::rule::{Rule, Source};
+use crate::program::{Kind, Program, Stage};
+
+/// Things other than objects are competed for as ids beyond the alphabet.
+const CHARGE: u64 = ID_LIMIT;
+const FATE: u64 = ID_LIMIT + 1;
+const GROUPS: u64 = ID_LIMIT + 2;
+const CARRIERS: u64 = ID_LIMIT << 1;
+
+/// Among more rules than this, all are taken to compete.
+const PAIRWISE: usize = 64;
+
+/// Roughly the nanoseconds that a rule's functions take.
+const FUNCTION: u64 = 20_000;
+
+type Ids = (u64, u64);
+
+fn point(id: u64) -> Ids {
+    (id, id)
+}
+
+/// Marks the links whose partner is part of the choice, and arranges each kind's stages.
+pub(super) fn arrange(program: &mut Program, mentions: &Mentions) {
+    bind_links(program);
+    for phase in 0..program.phase_count() {
+        let verdicts = judge_all(program, mentions, phase);
+        let mut joint_labels = Vec::new();
+        for (kind, verdict) in program.kinds.iter_mut().zip(verdicts) {
+            let stage = stage(kind, verdict);
+            joint_labels.extend(kind.labels.iter().filter(|_| !stage.joint.is_empty()));
+            kind.stages.push(stage);
+        }
+        program.joint_labels.push(joint_labels);
+    }
+    let mut links = program.kinds.iter().flat_map(|kind| &kind.rules).flat_map(|rule| &rule.links);
+    program.sends_afar = links.any(|link| link.place.is_afar());
+}
+
+/// The verdicts on each kind's rules in one phase.
+fn judge_all(program: &Program, mentions: &Mentions, phase: usize) -> Vec<Vec<Verdict>> {
+    let geography = Geography::new(program);
+    let (mut drawn, mut everywhere) = (vec![Vec::new(); program.kinds.len()], Vec::new());
+    for (number, kind) in program.kinds.iter().enumerate() {
+        for rule in kind.rules.iter().filter(|rule| rule.phase == phase) {
+            for (position, link) in rule.links.iter().enumerate().filter(|(_, link)| link.bound) {
+                match geography.reach(number, &link.place) {
+                    Some(kinds) => kinds
+                        .iter()
+                        .for_each(|&kind| drawn[kind].extend(wanted_afar(rule, position))),
+                    None => everywhere.extend(wanted_afar(rule, position)),
+                }
+            }
+        }
+    }
+    let everywhere = Ranges::new(everywhere);
+    let judge =
+        |(kind, drawn)| judge(program, mentions, kind, phase, [&Ranges::new(drawn), &everywhere]);
+    program.kinds.iter().zip(drawn).map(judge).collect()
+}
+
+/// For every link of the program in turn, whether its partner must be part of the choice.
+fn bound_links(program: &Program) -> Vec<bool> {
+    let splits: Vec<bool> =
+        program.kinds.iter().map(|kind| kind.rules.iter().any(Rule::splits)).collect();
+    let (geography, any_splits) = (Geography::new(program), splits.contains(&true));
+    let mut bound = Vec::new();
+    for (number, kind) in program.kinds.iter().enumerate() {
+        for rule in &kind.rules {
+            bound.extend(rule.links.iter().enumerate().map(|(position, link)| {
+                let may_split = || {
+                    geography
+                        .reach(number, &link.place)
+                        .map_or(any_splits, |kinds| kinds.iter().any(|&kind| splits[kind]))
+                };
+                let takes_values =
+                    rule.extras().binders.iter().any(|binder| binder.link == Some(position));
+                link.bound
+                    || !link.consumed.is_empty()
+                    || takes_values
+                    || rule.exchange && may_split()
+            }));
+        }
+    }
+    bound
+}
+
+fn bind_links(program: &mut Program) {
+    let mut bound = bound_links(program).into_iter();
+    for rule in program.kinds.iter_mut().flat_map(|kind| &mut kind.rules) {
+        rule.links.iter_mut().zip(&mut bound).for_each(|(link, bound)| link.bound = bound);
+        rule.has_variants =
+            rule.links.iter().any(|link| link.bound) || !rule.extras().binders.is_empty();
+    }
+}
+
+fn carriers(rule: &Rule, link: Option<usize>) -> impl Iterator<Item = Ids> {
+    let taken =
+        rule.extras().binders.iter().filter(move |binder| binder.takes && binder.link == link);
+    taken.map(|binder| point(CARRIERS + binder.carrier as u64))
+}
+
+/// What a rule competes for at the other end of a link.
+fn wanted_afar(rule: &Rule, position: usize) -> impl Iterator<Item = Ids> {
+    let link = &rule.links[position];
+    let agreed = link.becomes.map(|_| CHARGE).into_iter().chain(rule.exchange.then_some(FATE));
+    link.consumed
+        .iter()
+        .map(|term| term.reach)
+        .chain(carriers(rule, Some(position)))
+        .chain(agreed.map(point))
+}
+
+/// What a rule competes for in its own membrane.
+fn wanted_here(rule: &Rule, kind_splits: bool) -> impl Iterator<Item = Ids> {
+    let fate = kind_splits && (rule.splits() || rule.dissolves() || rule.exchange);
+    let groups = rule.groups.iter().map(|&group| GROUPS + group as u64);
+    let others = rule.becomes.map(|_| CHARGE).into_iter().chain(fate.then_some(FATE)).chain(groups);
+    rule.taken().map(|term| term.reach).chain(carriers(rule, None)).chain(others.map(point))
+}
+
+struct Verdict {
+    rule: u32,
+    contested: bool,
+    joint: bool,
+    /// The rules that block all its instances.
+    blocked_by: Vec<u32>,
+}
+
+fn judge(
+    program: &Program,
+    mentions: &Mentions,
+    kind: &Kind,
+    phase: usize,
+    drawn: [&Ranges; 2],
+) -> Vec<Verdict> {
+    let members =
+        (0..kind.rules.len() as u32).filter(|&rule| kind.rules[rule as usize].phase == phase);
+    let mut verdicts: Vec<_> = members
+        .map(|rule| Verdict { rule, contested: false, joint: false, blocked_by: Vec::new() })
+        .collect();
+    find_blockers(program, kind, &mut verdicts);
+    let splits = verdicts.iter().any(|verdict| kind.rules[verdict.rule as usize].splits());
+    let mut rivals = UnionFind::new(verdicts.len());
+    let (mut wants, mut first_ranked) = (Vec::new(), None);
+    for (number, verdict) in verdicts.iter_mut().enumerate() {
+        let rule = &kind.rules[verdict.rule as usize];
+        for ids in wanted_here(rule, splits) {
+            verdict.joint |= drawn.iter().any(|drawn| drawn.find(ids).is_some());
+            verdict.contested |= ids.0 >= ID_LIMIT;
+            wants.push((ids, number));
+        }
+        verdict.joint |= rule.links.iter().any(|link| link.bound)
+            || !matches!(program.mode, Mode::Maximal | Mode::Flat);
+        // Functions share the membrane's stream, so they must run in a fixed order.
+        verdict.contested |= rule.has_variants || !rule.extras().makings.is_empty();
+        verdict.contested |= !rule.nest.loops.is_empty()
+            && (rule.consumed.overlapping
+                || !rule.taken().all(|term| mentions.is_injective(term, &rule.nest)));
+        if kind.orders.iter().any(|order| order.ranks(verdict.rule).is_some()) {
+            rivals.union(*first_ranked.get_or_insert(number), number);
+        }
+    }
+    for cluster in clusters(&mut wants) {
+        let mut compete = |a: usize, b: usize, verdicts: &mut [Verdict]| {
+            rivals.union(a, b);
+            (verdicts[a].contested, verdicts[b].contested) = (true, true);
+        };
+        if cluster.len() > PAIRWISE {
+            cluster.iter().for_each(|want| compete(cluster[0].1, want.1, &mut verdicts));
+            continue;
+        }
+        for (at, &(ids, a)) in cluster.iter().enumerate() {
+            for &(_, b) in
+                cluster[at + 1..].iter().filter(|other| other.0.0 <= ids.1 && other.1 != a)
+            {
+                if !exclusive(kind, &verdicts[a], &verdicts[b]) {
+                    compete(a, b, &mut verdicts);
+                }
+            }
+        }
+    }
+    let mut joint = vec![false; verdicts.len()];
+    verdicts
+        .iter()
+        .enumerate()
+        .for_each(|(number, verdict)| joint[rivals.find_mut(number)] |= verdict.joint);
+    verdicts
+        .iter_mut()
+        .enumerate()
+        .for_each(|(number, verdict)| verdict.joint = joint[rivals.find_mut(number)]);
+    verdicts
+}
+
+/// Sorts the wants, and splits them where no range bridges the gap.
+fn clusters(wants: &mut [(Ids, usize)]) -> impl Iterator<Item = &[(Ids, usize)]> {
+    wants.sort_unstable();
+    let mut end = 0;
+    wants.chunk_by(move |earlier, later| {
+        end = earlier.0.1.max(end);
+        later.0.0 <= end
+    })
+}
+
+/// Whether two rules are never used in one membrane in one step.
+fn exclusive(kind: &Kind, a: &Verdict, b: &Verdict) -> bool {
+    let charges = kind.rules[a.rule as usize].when.zip(kind.rules[b.rule as usize].when);
+    let blocks = |high: &Verdict, low: &Verdict| low.blocked_by.binary_search(&high.rule).is_ok();
+    charges.is_some_and(|(a, b)| a != b) || blocks(a, b) || blocks(b, a)
+}
+
+/// Takes time in rules times edges, so a very large order goes without; that costs only speed.
+fn find_blockers(program: &Program, kind: &Kind, verdicts: &mut [Verdict]) {
+    const AFFORDABLE: usize = 1 << 22;
+    let [order] = &kind.orders[..] else { return };
+    let ranked: Vec<_> = verdicts
+        .iter()
+        .filter_map(|verdict| Some((verdict.rule, order.ranks(verdict.rule)?.0)))
+        .collect();
+    if program.ranks_in_contest() || ranked.len() * order.edges.len() > AFFORDABLE {
+        return;
+    }
+    for verdict in verdicts {
+        if let Some((vertex, _)) = order.ranks(verdict.rule) {
+            let above = order.above(vertex);
+            let higher =
+                ranked.iter().filter(|(_, other)| above.get(*other as usize) == Some(&true));
+            verdict.blocked_by = higher.map(|(rule, _)| *rule).collect();
+        }
+    }
+}
+
+fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>) -> Stage {
+    verdicts.sort_by_key(|verdict| kind.orders[0].ranks(verdict.rule));
+    let (mut members, mut overhead) = ([Vec::new(), Vec::new()], 0);
+    for Verdict { rule: position, contested, joint, blocked_by } in verdicts {
+        let rule = &mut kind.rules[position as usize];
+        rule.uncontested = !contested && !joint;
+        if !rule.nest.loops.is_empty() && !blocked_by.is_empty() {
+            rule.extras_mut().blocked_by = blocked_by;
+        }
+        let computed = rule
+            .extras()
+            .makings
+            .iter()
+            .filter(|making| matches!(making.source, Source::Computed(_)));
+        overhead += FUNCTION * computed.count() as u64;
+        members[usize::from(joint)].push(position);
+    }
+    let [local, joint] = members.map(|members| RuleIndex::new(&kind.rules, &members));
+    Stage { local, joint, overhead }
+}

@@ -1,0 +1,95 @@
+//! Which kinds of membrane a rule can reach, as far as that is known before a run.
+
+use hashbrown::HashMap;
+
+use crate::program::Program;
+use crate::program::rule::{LabelRef, Place};
+
+/// Longer lists of kinds count as everywhere, which keeps the analyses linear.
+const FEW: usize = 16;
+
+pub(super) struct Geography<'a> {
+    program: &'a Program,
+    /// For each kind, those of its membranes' parents; `None` if rules can change that.
+    parents: Option<Vec<Vec<usize>>>,
+    by_name: HashMap<&'a str, Vec<usize>>,
+}
+
+fn note(kinds: &mut Vec<usize>, kind: usize) {
+    if kinds.len() <= FEW && !kinds.contains(&kind) {
+        kinds.push(kind);
+    }
+}
+
+impl<'a> Geography<'a> {
+    pub fn new(program: &'a Program) -> Geography<'a> {
+        let mut rules = program.kinds.iter().flat_map(|kind| &kind.rules);
+        let settled = !rules
+            .any(|rule| rule.dissolves() || rule.offspring().iter().any(|new| new.label.is_some()));
+        let parents = settled.then(|| {
+            let mut parents = vec![Vec::new(); program.kinds.len()];
+            let kind = |region: usize| program.labels.get(program.founders[region].label).kind;
+            for (region, founder) in program.founders.iter().enumerate().skip(1) {
+                note(&mut parents[kind(region)], kind(founder.parent as usize));
+            }
+            parents
+        });
+        let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+        for ((name, _), label) in
+            program.labels.0.iter().filter(|((_, indices), _)| !indices.is_empty())
+        {
+            note(by_name.entry(name).or_default(), label.kind);
+        }
+        Geography { program, parents, by_name }
+    }
+
+    /// The kinds that a label can belong to; `None` for any.
+    pub fn kinds_of(&self, label: &LabelRef) -> Option<&[usize]> {
+        match label {
+            LabelRef::Fixed(label) => {
+                Some(std::slice::from_ref(&self.program.labels.get(*label).kind))
+            }
+            LabelRef::Computed(label) => {
+                Some(self.by_name.get(label.0.as_str()).map_or(&[][..], Vec::as_slice))
+            }
+        }
+        .filter(|kinds| kinds.len() <= FEW)
+    }
+
+    /// The kinds of a kind's parents; `None` for any.
+    pub fn parents_of(&self, kind: usize) -> Option<&[usize]> {
+        Some(&self.parents.as_ref()?[kind][..]).filter(|kinds| kinds.len() <= FEW)
+    }
+
+    /// The kinds that a place can be, seen from `kind`; `None` for any.
+    pub fn reach(&self, kind: usize, place: &Place) -> Option<&[usize]> {
+        match place {
+            Place::Parent => self.parents_of(kind),
+            _ => self.kinds_of(place.label()?),
+        }
+    }
+}
+
+/// Ranges of ids, with overlapping ones merged.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Ranges(Vec<(u64, u64)>);
+
+impl Ranges {
+    pub fn new(mut ranges: Vec<(u64, u64)>) -> Ranges {
+        ranges.sort_unstable();
+        ranges.dedup_by(|later, kept| {
+            let overlaps = later.0 <= kept.1;
+            if overlaps {
+                kept.1 = kept.1.max(later.1);
+            }
+            overlaps
+        });
+        Ranges(ranges)
+    }
+
+    /// The first merged range that overlaps `ids`.
+    pub fn find(&self, ids: (u64, u64)) -> Option<usize> {
+        let at = self.0.partition_point(|range| range.1 < ids.0);
+        self.0.get(at).is_some_and(|range| range.0 <= ids.1).then_some(at)
+    }
+}

@@ -1,0 +1,95 @@
+//! Labels that rules name.
+
+use smol_str::SmolStr;
+use vesicle_model::{Diagnostic, Label, Span};
+
+use super::Compiler;
+use super::frame::{Frame, Role};
+use crate::program::LabelId;
+use crate::program::alphabet::{Indices, Spelled};
+use crate::program::form::Form;
+use crate::program::rule::LabelRef;
+
+impl Compiler<'_> {
+    /// A label that exists on every instance.
+    pub(super) fn label(&self, frame: &mut Frame, label: &Label) -> Result<LabelRef, Diagnostic> {
+        self.check_label(frame, label, |_| {})
+    }
+
+    /// The labels that it is on any instance, ascending.
+    pub(super) fn labels_of(
+        &self,
+        frame: &mut Frame,
+        label: &Label,
+    ) -> Result<Vec<LabelId>, Diagnostic> {
+        let mut seen = indexmap::IndexSet::new();
+        self.check_label(frame, label, |label| _ = seen.insert(label))?;
+        seen.sort_unstable();
+        Ok(seen.into_iter().collect())
+    }
+
+    fn check_label(
+        &self,
+        frame: &mut Frame,
+        label: &Label,
+        mut found: impl FnMut(LabelId),
+    ) -> Result<LabelRef, Diagnostic> {
+        let name = &label.name.text;
+        if !self.structure.declared.contains(&(name.clone(), label.indices.len())) {
+            return Err(self.unknown_family(label));
+        }
+        let forms = label.indices.iter().map(|index| Ok(frame.form(index, Role::Index)?.0));
+        let forms = forms.collect::<Result<Box<[Form]>, Diagnostic>>()?;
+        let find = |indices: Indices| {
+            self.program
+                .labels
+                .find(name.clone(), indices.clone())
+                .ok_or_else(|| unknown(label.span, Spelled { name, indices }))
+        };
+        if let Some(indices) = forms.iter().map(Form::constant).collect() {
+            return match find(indices) {
+                Err(_) if !frame.has_instance() => Ok(LabelRef::Fixed(LabelId::ENVIRONMENT)),
+                outcome => outcome.inspect(|&label| found(label)).map(LabelRef::Fixed),
+            };
+        }
+        let reads = forms.iter().fold(0, |set, form| set | form.variables());
+        frame.walk(label.span, |_, variables| {
+            let label = find(forms.iter().map(|form| form.eval(variables)).collect());
+            label.map(&mut found).map_err(|error| frame.at_instance(error, reads, variables))
+        })?;
+        Ok(LabelRef::Computed(Box::new((name.clone(), forms))))
+    }
+
+    fn unknown_family(&self, label: &Label) -> Diagnostic {
+        let (name, declared) = (&label.name.text, &self.structure.declared);
+        let arity =
+            declared.iter().filter(|(known, _)| known == name).map(|(_, arity)| *arity).min();
+        match arity {
+            Some(arity) => {
+                let indices = if arity == 1 { "index" } else { "indices" };
+                Diagnostic::error(
+                    label.span,
+                    format!(
+                        "the label `{name}` has {arity} {indices}, not {}",
+                        label.indices.len()
+                    ),
+                )
+            }
+            None => {
+                let error = unknown(label.name.span, name)
+                    .suggest(name, declared.iter().map(|(name, _)| SmolStr::as_str(name)));
+                if error.hints.is_empty() {
+                    error.hint(format!(
+                        "a label that no membrane has at first is declared with `rules {name} {{}}`"
+                    ))
+                } else {
+                    error
+                }
+            }
+        }
+    }
+}
+
+fn unknown(span: Span, label: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(span, format!("unknown label `{label}`: no membrane has it"))
+}

@@ -1,0 +1,175 @@
+//! Finishing rules once objects have their ids, and refusing those that cannot be run.
+
+use vesicle_model::{Diagnostic, Mode};
+
+use super::Compiler;
+use super::frame::check_walk;
+use super::mentions::Mentions;
+use crate::program::rule::{Effect, Link, Place, Rule, Term};
+use crate::program::{Kind, LabelId, Program, Stock};
+use crate::store::{ENVIRONMENT, Multiset};
+use crate::tuning::Tuning;
+
+impl Compiler<'_> {
+    pub(super) fn link(&mut self) -> Result<(), Diagnostic> {
+        self.mentions.lay_out()?;
+        let (mentions, program) = (&self.mentions, &mut self.program);
+        let stocks = program
+            .stocks
+            .iter_mut()
+            .chain(self.sets.values_mut())
+            .flatten()
+            .chain(&mut self.supply);
+        stocks.flat_map(|stock| &mut stock.terms).for_each(|term| mentions.link(term));
+        program.supply = set_of(&self.supply)?;
+        program.sets = self.sets.values().map(|stocks| set_of(stocks)).collect::<Result<_, _>>()?;
+        for rule in program.kinds.iter_mut().flat_map(|kind| &mut kind.rules) {
+            link_rule(mentions, &program.supply, rule);
+        }
+        // Whether each label is on a root, and whether it is on an inner membrane.
+        let mut placed = vec![[false; 2]; program.labels.0.len()];
+        program.founders[1..].iter().for_each(|founder| {
+            placed[founder.label.0 as usize][usize::from(founder.parent != ENVIRONMENT)] = true
+        });
+        let created = program
+            .kinds
+            .iter()
+            .flat_map(|kind| &kind.rules)
+            .any(|rule| rule.offspring().iter().any(|new| new.label.is_some()));
+        for kind in &program.kinds {
+            let only_roots = !created
+                && !kind.labels.is_empty()
+                && kind.labels.iter().all(|label| placed[label.0 as usize] == [true, false]);
+            let may_be_root =
+                kind.labels.iter().any(|label| placed[label.0 as usize] != [false, true]);
+            for rule in &kind.rules {
+                let outcome = check_place(program, kind, rule, only_roots)
+                    .and_then(|()| check_bounded(program, kind, rule, may_be_root));
+                self.errors.extend(outcome.err());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn set_of(stocks: &[Stock]) -> Result<Multiset, Diagnostic> {
+    let mut set = Multiset::default();
+    for stock in stocks {
+        stock
+            .pour(&[], &mut set, &Tuning::default())
+            .map_err(|_| Diagnostic::error(stock.span, "these counts overflow"))?;
+    }
+    Ok(set)
+}
+
+fn link_rule(mentions: &Mentions, supply: &Multiset, rule: &mut Rule) {
+    let link_all = |terms: &mut [Term]| terms.iter_mut().for_each(|term| mentions.link(term));
+    if let Some(extras) = &mut rule.extras {
+        extras.each.iter_mut().for_each(|each| mentions.link_each(each));
+        if let Some(Effect::Divide(offspring) | Effect::Create(offspring)) = &mut extras.effect {
+            offspring.iter_mut().for_each(|new| link_all(&mut new.objects));
+        }
+    }
+    let each = rule.extras.iter().flat_map(|extras| &extras.each).map(|each| &each.corner);
+    mentions.link_need(&mut rule.consumed, each);
+    rule.guards
+        .iter_mut()
+        .for_each(|guard| mentions.link_need(&mut guard.need, std::iter::empty()));
+    link_all(&mut rule.produced);
+    for link in &mut rule.links {
+        link_all(&mut link.consumed);
+        link_all(&mut link.produced);
+        if link.place.fixed_label() == Some(LabelId::ENVIRONMENT) {
+            link.consumed.retain(|term| supplied(supply, term) < term.reach.1 - term.reach.0 + 1);
+        }
+    }
+    if rule.nest.has_plain_lane && !rule.nest.loops.is_empty() {
+        let drivers =
+            rule.required().filter_map(|term| mentions.driver(term, &rule.nest)).collect();
+        rule.extras_mut().drivers = drivers;
+    }
+}
+
+/// How many of the ids in a term's reach are supplied.
+fn supplied(supply: &Multiset, term: &Term) -> u64 {
+    let mut members = 0;
+    supply.for_each_present(term.whole_lane(), |_, _| members += 1);
+    members
+}
+
+fn check_place(
+    program: &Program,
+    kind: &Kind,
+    rule: &Rule,
+    only_roots: bool,
+) -> Result<(), Diagnostic> {
+    if rule.dissolves() && only_roots {
+        let error = Diagnostic::error(rule.span, "an outermost membrane cannot dissolve");
+        return Err(error.hint("put it inside another membrane, which then gets its objects"));
+    }
+    if !kind.labels.contains(&LabelId::ENVIRONMENT) {
+        return Ok(());
+    }
+    if rule.dissolves() || rule.splits() || rule.becomes.is_some() {
+        return Err(Diagnostic::error(
+            rule.span,
+            "the environment cannot dissolve, divide or take a charge",
+        ));
+    }
+    let mut named = rule.taken().chain(rule.guards.iter().flat_map(|guard| &guard.need.terms));
+    match named.find(|term| supplied(&program.supply, term) > 0) {
+        Some(_) => Err(Diagnostic::error(
+            rule.span,
+            "a rule of the environment cannot take or test an object of its supply",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a rule of which some instance consumes nothing that can run out.
+fn check_bounded(
+    program: &Program,
+    kind: &Kind,
+    rule: &Rule,
+    may_be_root: bool,
+) -> Result<(), Diagnostic> {
+    let extras = rule.extras();
+    let capped = rule.cap < u64::MAX || program.mode == Mode::Sequential;
+    if capped || !extras.each.is_empty() || extras.binders.iter().any(|binder| binder.takes) {
+        return Ok(());
+    }
+    let may_be_environment = |link: &Link| match link.place {
+        Place::Parent => may_be_root,
+        _ => link.place.fixed_label() == Some(LabelId::ENVIRONMENT),
+    };
+    let drawn = rule
+        .links
+        .iter()
+        .flat_map(|link| link.consumed.iter().map(move |term| (term, may_be_environment(link))));
+    let terms = rule.consumed.terms.iter().map(|term| (term, false)).chain(drawn);
+    if terms
+        .clone()
+        .any(|(term, outside)| term.positive && !(outside && supplied(&program.supply, term) > 0))
+    {
+        return Ok(());
+    }
+    let contexts: Vec<_> =
+        kind.labels.iter().map(|&label| &program.labels.get(label).context).collect();
+    check_walk(rule.nest.size().saturating_mul(contexts.len() as u64), rule.span)?;
+    rule.nest.try_for_all(&contexts, |_, variables| {
+        let runs_out = |(term, outside): (&Term, bool)| {
+            let (object, count) = term.eval(variables);
+            count > 0 && !(outside && program.supply.count(object) > 0)
+        };
+        if terms.clone().any(runs_out) {
+            return Ok(());
+        }
+        let error = Diagnostic::error(
+            rule.span,
+            "this rule could be used without bound: it consumes nothing that can run out",
+        );
+        Err(error.hint(
+            "let it consume an object that the environment does not supply, or mark it `once`",
+        ))
+    })
+}

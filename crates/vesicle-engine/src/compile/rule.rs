@@ -1,0 +1,424 @@
+//! One written rule as the engine's rule form.
+
+use vesicle_model::{self as model, Action, BinaryOp, Diagnostic, Item, Mode, Name, Parcel};
+use vesicle_values::Type;
+
+use super::Compiler;
+use super::frame::{Frame, Role};
+use super::mentions::misplaced;
+use super::structure::ends;
+use crate::program::RuleId;
+use crate::program::form::Form;
+use crate::program::rule::{
+    Binder, Effect, Extras, Guard, Link, Making, Need, Offspring, Place, Rule, Selection, Source,
+    Term,
+};
+
+struct Draft<'c, 'a, 'f> {
+    compiler: &'c mut Compiler<'a>,
+    frame: &'c mut Frame<'f>,
+    links: Vec<Link>,
+    extras: Extras,
+    /// What the right side calls each binder, and its type.
+    bound: Vec<(&'a str, Type)>,
+}
+
+fn need(terms: Vec<Term>) -> Need {
+    Need { terms: terms.into(), overlapping: false }
+}
+
+impl<'a> Compiler<'a> {
+    /// The rule, but for its loops, which stay in `frame`.
+    pub(super) fn rule(
+        &mut self,
+        frame: &mut Frame,
+        id: RuleId,
+        rule: &'a model::Rule,
+    ) -> Result<Rule, Diagnostic> {
+        let (phase, groups) = self.tags(rule)?;
+        let mut draft = Draft {
+            compiler: self,
+            frame,
+            links: Vec::new(),
+            extras: Extras::default(),
+            bound: Vec::new(),
+        };
+        let promoters = rule.promoters.iter().map(|items| (items, false));
+        let guards = promoters.chain(rule.inhibitors.iter().map(|items| (items, true)));
+        let guards = guards
+            .map(|(items, inhibits)| draft.guard(items, inhibits))
+            .collect::<Result<_, _>>()?;
+        let (consumed, produced, becomes) = match &rule.action {
+            Action::Rewrite(rewrite) => {
+                draft.rewrite(rewrite).map(|(left, right)| (left, right, rewrite.becomes))?
+            }
+            Action::Exchange(exchange) => {
+                draft.exchange(exchange).map(|(left, right)| (left, right, None))?
+            }
+        };
+        let Draft { links, extras, .. } = draft;
+        let takes_list = extras
+            .binders
+            .iter()
+            .any(|binder| binder.takes && !matches!(binder.selection, Selection::One));
+        let is_plain = extras.each.is_empty()
+            && extras.binders.is_empty()
+            && extras.makings.is_empty()
+            && extras.effect.is_none();
+        let mut compiled = Rule {
+            id,
+            span: rule.span,
+            phase,
+            nest: Default::default(),
+            when: rule.when,
+            guards,
+            consumed: need(consumed),
+            produced: produced.into(),
+            links: links.into(),
+            becomes,
+            once: rule.once || takes_list || self.system.mode == Mode::Flat,
+            exchange: matches!(rule.action, Action::Exchange(_)),
+            cap: groups
+                .iter()
+                .map(|&group| self.program.group_bounds[group])
+                .min()
+                .unwrap_or(u64::MAX),
+            groups,
+            uncontested: false,
+            has_variants: false,
+            extras: (!is_plain).then(|| Box::new(extras)),
+        };
+        if compiled.once || compiled.splits() {
+            compiled.cap = compiled.cap.min(1);
+        }
+        Ok(compiled)
+    }
+
+    /// The rule's phase and groups.
+    fn tags(&self, rule: &model::Rule) -> Result<(usize, Box<[usize]>), Diagnostic> {
+        let (system, mut phase, mut groups) = (self.system, None, Vec::new());
+        for tag in &rule.tags {
+            if let Some(number) = system.phases.iter().position(|phase| phase.text == tag.text) {
+                if phase.replace(number).is_some() {
+                    return Err(Diagnostic::error(tag.span, "a rule belongs to one phase only"));
+                }
+            } else if let Some(&group) = self.groups.get(&tag.text) {
+                groups.push(group);
+            } else {
+                let known =
+                    system.phases.iter().chain(system.groups.iter().map(|group| &group.name));
+                let error = Diagnostic::error(
+                    tag.span,
+                    format!("`{}` is neither a phase nor a group", tag.text),
+                );
+                return Err(error.suggest(&tag.text, known.map(|name| name.text.as_str())));
+            }
+        }
+        if let (None, Some(first)) = (phase, system.phases.first()) {
+            let error = Diagnostic::error(rule.span, "this rule belongs to no phase")
+                .related(first.span, "the phases are declared here");
+            return Err(
+                error.hint(format!("write its phase before it, as in `@{} a -> b;`", first.text))
+            );
+        }
+        groups.sort_unstable();
+        groups.dedup();
+        Ok((phase.unwrap_or(0), groups.into()))
+    }
+
+    pub(super) fn carrier(&self, name: &Name) -> Result<usize, Diagnostic> {
+        let carriers = self.scope.objects();
+        carriers.iter().position(|carrier| carrier.name() == name.text).ok_or_else(|| {
+            let error = Diagnostic::error(
+                name.span,
+                format!("`{}` is not declared to carry a value", name.text),
+            );
+            let error = error.suggest(&name.text, carriers.iter().map(|carrier| carrier.name()));
+            error.hint(format!(
+                "declare it, as in `object {}: real[3];`, or put a space before the `(`",
+                name.text
+            ))
+        })
+    }
+}
+
+/// Keeps only the instances of a top-level exchange whose owner is the membrane's own label,
+/// whose indices are the first variables.
+pub(super) fn pin_to_owner(frame: &mut Frame, owner: &model::Label) -> Result<(), Diagnostic> {
+    let indices = owner
+        .indices
+        .iter()
+        .map(|index| frame.form(index, Role::Index))
+        .collect::<Result<Vec<_>, _>>()?;
+    let nest = &mut frame.nest;
+    for (own, (form, _)) in
+        indices.into_iter().enumerate().filter(|(_, (form, _))| form.constant().is_none())
+    {
+        if let Some((variable, slope @ (1 | -1), constant)) = form.line()
+            && let each = &mut nest.loops[variable - nest.first]
+            && each.pinned.is_none()
+        {
+            each.pinned = Some(Form::Constant(-slope * constant).plus(slope, Form::variable(own)));
+            each.length = 1;
+        } else {
+            let mine = Form::binary(BinaryOp::Equal, form, Form::variable(own));
+            nest.filter = nest
+                .filter
+                .take()
+                .into_iter()
+                .chain([mine])
+                .reduce(|a, b| Form::binary(BinaryOp::And, a, b));
+        }
+    }
+    Ok(())
+}
+
+fn same_place(a: &model::Place, b: &model::Place) -> bool {
+    use model::Place::{At, In, Out};
+    match (a, b) {
+        (Out, Out) | (In(None), In(None)) => true,
+        (In(Some(a)), In(Some(b))) | (At(a), At(b)) => a.same_as(b),
+        _ => false,
+    }
+}
+
+impl<'a> Draft<'_, 'a, '_> {
+    fn rewrite(
+        &mut self,
+        rewrite: &'a model::Rewrite,
+    ) -> Result<(Vec<Term>, Vec<Term>), Diagnostic> {
+        let consumed = self.left(&rewrite.left, None)?;
+        let mut drawn: Vec<&model::Place> = Vec::new();
+        for parcel in &rewrite.drawn {
+            let link = self.link(&drawn, parcel)?;
+            drawn.extend((link == drawn.len()).then_some(&parcel.place));
+            agree(&mut self.links[link].when, parcel)?;
+            let terms = self.left(&parcel.objects, Some(link))?;
+            self.links[link].consumed.extend(terms);
+            self.links[link].bound = true;
+        }
+        let produced = self.right(&rewrite.right, None)?;
+        for parcel in &rewrite.sent {
+            let link = self.link(&drawn, parcel)?;
+            agree(&mut self.links[link].becomes, parcel)?;
+            let terms = self.right(&parcel.objects, Some(link))?;
+            self.links[link].produced.extend(terms);
+            self.links[link].bound |= parcel.charge.is_some();
+        }
+        self.extras.effect =
+            rewrite.effect.as_ref().map(|effect| self.effect(effect)).transpose()?;
+        Ok((consumed, produced))
+    }
+
+    /// The link of a place on the left side, or else a new one.
+    fn link(&mut self, drawn: &[&model::Place], parcel: &Parcel) -> Result<usize, Diagnostic> {
+        if let Some(link) = drawn.iter().position(|place| same_place(place, &parcel.place)) {
+            return Ok(link);
+        }
+        let mut label = |label| self.compiler.label(self.frame, label);
+        let place = match &parcel.place {
+            model::Place::Out => Place::Parent,
+            model::Place::In(child) => Place::Child(child.as_ref().map(label).transpose()?),
+            model::Place::At(target) => Place::Anywhere(label(target)?),
+        };
+        Ok(self.add_link(place))
+    }
+
+    fn add_link(&mut self, place: Place) -> usize {
+        self.links.push(Link {
+            place,
+            when: None,
+            becomes: None,
+            consumed: Vec::new(),
+            produced: Vec::new(),
+            bound: false,
+        });
+        self.links.len() - 1
+    }
+
+    fn exchange(
+        &mut self,
+        exchange: &'a model::Exchange,
+    ) -> Result<(Vec<Term>, Vec<Term>), Diagnostic> {
+        let (gives, takes) = if exchange.first.is_environment() {
+            (&exchange.takes, &exchange.gives)
+        } else {
+            (&exchange.gives, &exchange.takes)
+        };
+        let (owner, partner) = ends(exchange);
+        let place = Place::Neighbour(self.compiler.label(self.frame, partner)?);
+        let link = self.add_link(place);
+        let first = self.extras.binders.len();
+        let (given, taken) = (self.left(gives, None)?, self.left(takes, Some(link))?);
+        if let Some(each) = gives.iter().find(|item| matches!(item, Item::Each { .. })) {
+            return Err(misplaced(each, "in an exchange"));
+        }
+        for (number, binder) in self.extras.binders.iter().enumerate().skip(first) {
+            let link = binder.link.xor(Some(link));
+            self.extras.makings.push(Making {
+                carrier: binder.carrier,
+                source: Source::Moved(number),
+                link,
+            });
+        }
+        // A cell may find its partner only once it has divided, which wakes no other cell.
+        let bound = owner.name.text == partner.name.text;
+        self.links[link] = Link {
+            consumed: taken.clone(),
+            produced: given.clone(),
+            bound,
+            ..self.links[link].clone()
+        };
+        Ok((given, taken))
+    }
+
+    fn left(&mut self, items: &'a [Item], link: Option<usize>) -> Result<Vec<Term>, Diagnostic> {
+        let mut terms = Vec::with_capacity(items.len());
+        for item in items {
+            match item {
+                Item::Copies { object, count } => {
+                    terms.push(self.compiler.mentions.term(self.frame, object, count.as_deref())?)
+                }
+                Item::Each { name, indices } if link.is_none() => {
+                    self.extras.each.push(self.compiler.mentions.each(self.frame, name, indices)?)
+                }
+                Item::Bind { name, selection, variable } => {
+                    self.bind(name, selection, variable, link, true)?
+                }
+                other => return Err(misplaced(other, "here")),
+            }
+        }
+        Ok(terms)
+    }
+
+    fn right(&mut self, items: &[Item], link: Option<usize>) -> Result<Vec<Term>, Diagnostic> {
+        let mut terms = Vec::with_capacity(items.len());
+        for item in items {
+            match item {
+                Item::Copies { object, count } => {
+                    terms.push(self.compiler.mentions.term(self.frame, object, count.as_deref())?)
+                }
+                Item::Value { name, value } => {
+                    let (carrier, scope) = (self.compiler.carrier(name)?, self.compiler.scope);
+                    self.frame.reads |= self.frame.variables_of(value);
+                    let locals = [self.frame.locals(), self.bound.clone()].concat();
+                    let source = Source::Computed(
+                        scope.objects()[carrier].compile_product(scope, value, &locals)?,
+                    );
+                    self.extras.makings.push(Making { carrier, source, link });
+                }
+                other => return Err(misplaced(other, "on a right side")),
+            }
+        }
+        Ok(terms)
+    }
+
+    fn guard(&mut self, items: &'a [Item], inhibits: bool) -> Result<Guard, Diagnostic> {
+        let (mut terms, mut carriers) = (Vec::new(), Vec::new());
+        for item in items {
+            match item {
+                Item::Copies { object, count } => {
+                    terms.push(self.compiler.mentions.term(self.frame, object, count.as_deref())?)
+                }
+                Item::Bind { name, selection, variable } => {
+                    carriers.push(self.compiler.carrier(name)?);
+                    if !inhibits {
+                        self.bind(name, selection, variable, None, false)?;
+                    }
+                }
+                other => return Err(misplaced(other, "in a promoter or inhibitor")),
+            }
+        }
+        Ok(Guard { need: need(terms), carriers: carriers.into(), inhibits })
+    }
+
+    fn bind(
+        &mut self,
+        name: &Name,
+        selection: &model::Selection,
+        variable: &'a Name,
+        link: Option<usize>,
+        takes: bool,
+    ) -> Result<(), Diagnostic> {
+        let carrier = self.compiler.carrier(name)?;
+        let declared = &self.compiler.scope.objects()[carrier];
+        let selection = match selection {
+            model::Selection::One => Selection::One,
+            model::Selection::All => Selection::All,
+            model::Selection::Best(count) if declared.is_scored() => {
+                Selection::Best(self.frame.form(count, Role::Count)?.0)
+            }
+            model::Selection::Best(_) => {
+                let error = Diagnostic::error(
+                    name.span,
+                    format!("`{}` has no score, so none of them is best", name.text),
+                );
+                return Err(error.hint("add `scored by` and a function to its declaration"));
+            }
+        };
+        let text = if variable.text == "_" { "" } else { variable.text.as_str() };
+        if !text.is_empty()
+            && (self.bound.iter().any(|(other, _)| *other == text)
+                || self.frame.variable(text).is_some())
+        {
+            return Err(Diagnostic::error(
+                variable.span,
+                format!("`{text}` is already a variable of this rule"),
+            ));
+        }
+        self.bound.push((
+            text,
+            if matches!(selection, Selection::One) {
+                declared.ty().clone()
+            } else {
+                declared.list_type()
+            },
+        ));
+        self.extras.binders.push(Binder { carrier, selection, link, takes });
+        Ok(())
+    }
+
+    fn effect(&mut self, effect: &model::Effect) -> Result<Effect, Diagnostic> {
+        Ok(match effect {
+            model::Effect::Dissolve => Effect::Dissolve,
+            model::Effect::Divide(daughters) => Effect::Divide(self.offspring(daughters, false)?),
+            model::Effect::Create(children) => Effect::Create(self.offspring(children, true)?),
+            model::Effect::Separate(names) => {
+                Effect::Separate([self.compiler.set(&names[0])?, self.compiler.set(&names[1])?])
+            }
+        })
+    }
+
+    fn offspring(
+        &mut self,
+        offspring: &[model::Offspring],
+        created: bool,
+    ) -> Result<Box<[Offspring]>, Diagnostic> {
+        let compile = |new: &model::Offspring| {
+            if new.label.as_ref().map_or(created, model::Label::is_environment) {
+                return Err(Diagnostic::error(
+                    new.span,
+                    "this membrane needs a label other than `env`",
+                )
+                .hint("write `{label: objects}`"));
+            }
+            let label = new
+                .label
+                .as_ref()
+                .map(|label| self.compiler.label(self.frame, label))
+                .transpose()?;
+            let objects =
+                self.compiler.mentions.plain(self.frame, &new.objects, "in a new membrane")?;
+            Ok(Offspring { label, objects, charge: new.charge })
+        };
+        offspring.iter().map(compile).collect()
+    }
+}
+
+fn agree(charge: &mut Option<model::Charge>, parcel: &Parcel) -> Result<(), Diagnostic> {
+    if charge.zip(parcel.charge).is_some_and(|(a, b)| a != b) {
+        return Err(Diagnostic::error(parcel.span, "this rule gives one membrane two charges"));
+    }
+    *charge = charge.or(parcel.charge);
+    Ok(())
+}

@@ -1,0 +1,317 @@
+//! Likely mistakes: rules that can never be used, and objects that are consumed but never made.
+
+use hashbrown::{HashMap, HashSet};
+use vesicle_model::{Charge, Diagnostic};
+
+use super::geography::{Geography, Ranges};
+use crate::program::rule::{Effect, Place, Rule, Term};
+use crate::program::{Kind, Program};
+
+/// A kind, or anywhere, and a class of objects that mentions cannot tell apart.
+type Fact = (Option<usize>, usize);
+
+const NEVER: &str = "this rule can never be used";
+
+fn products(rule: &Rule) -> impl Iterator<Item = &Term> {
+    let sent = rule.links.iter().flat_map(|link| &link.produced);
+    rule.produced.iter().chain(sent).chain(rule.offspring().iter().flat_map(|new| &new.objects))
+}
+
+fn drawn(rule: &Rule) -> impl Iterator<Item = &Term> {
+    rule.links.iter().flat_map(|link| &link.consumed)
+}
+
+/// The terms that a rule cannot do without, and whether they are needed in its own membrane.
+fn needs(rule: &Rule) -> impl Iterator<Item = (&Term, bool)> {
+    let here = rule.required().chain(rule.extras().each.iter().map(|each| &each.corner));
+    here.map(|term| (term, true))
+        .chain(drawn(rule).filter(|term| term.positive).map(|term| (term, false)))
+}
+
+impl Program {
+    /// What is probably not as its author meant, in written order. The analysis errs on the
+    /// side of silence.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let geography = Geography::new(self);
+        let rules: Vec<(usize, &Rule)> = (self.kinds.iter().enumerate())
+            .filter(|(_, kind)| !kind.labels.is_empty())
+            .flat_map(|(number, kind)| kind.rules.iter().map(move |rule| (number, rule)))
+            .collect();
+        let supplied = self.supply.entries().map(|entry| (entry.0, entry.0));
+        let stocked = self.stocks.iter().flatten().flat_map(|stock| &stock.terms);
+        // An exchange only moves what was made elsewhere.
+        let rewritten =
+            rules.iter().filter(|(_, rule)| !rule.exchange).flat_map(|(_, rule)| products(rule));
+        let made: Vec<_> =
+            stocked.chain(rewritten).map(|term| term.reach).chain(supplied).collect();
+        let named =
+            rules.iter().flat_map(|(_, rule)| needs(rule).map(|need| need.0).chain(products(rule)));
+        let classes =
+            Ranges::new(named.map(|term| term.reach).chain(made.iter().copied()).collect());
+        let (made, reached) = (Ranges::new(made), self.reached(&geography, &rules, &classes));
+        let charges = self.charges();
+        let mut warnings = Vec::new();
+        let (mut usable, mut excuses) = (HashSet::new(), Vec::new());
+        for &(kind, rule) in &rules {
+            let unmade =
+                rule.taken().chain(drawn(rule)).filter(|term| made.find(term.reach).is_none());
+            let before = warnings.len();
+            warnings.extend(unmade.map(|term| {
+                let name = self.alphabet.spell(term.reach.0).name;
+                let warning = Diagnostic::warning(
+                    self.span_of(term),
+                    format!("{} is consumed but never made, so {NEVER}", self.name_of(term)),
+                );
+                let families = self
+                    .alphabet
+                    .families
+                    .iter()
+                    .filter(|(_, family)| made.find((family.first, family.last())).is_some());
+                warning
+                    .suggest(name, families.take(SUGGESTIONS).map(|((name, _), _)| name.as_str()))
+            }));
+            let missing = needs(rule).find(|&(term, here)| {
+                !reached.holds(here.then_some(kind), classes.find(term.reach))
+            });
+            let excuse = match missing {
+                _ if warnings.len() > before => continue,
+                Some((term, _)) => Some(Diagnostic::warning(
+                    rule.span,
+                    format!("{NEVER}: {} is never there", self.name_of(term)),
+                )),
+                None => self
+                    .obstacle(&geography, kind, rule, &charges)
+                    .map(|why| Diagnostic::warning(rule.span, format!("{NEVER}: {why}"))),
+            };
+            match excuse {
+                Some(excuse) => excuses.push((rule.id, excuse)),
+                None => _ = usable.insert(rule.id),
+            }
+        }
+        // A rule that holds for several kinds is of use if it is in one.
+        warnings.extend(
+            excuses
+                .into_iter()
+                .filter(|(rule, _)| !usable.contains(rule))
+                .map(|(_, excuse)| excuse),
+        );
+        warnings.sort_by_key(|warning| warning.span);
+        warnings.dedup_by_key(|warning| warning.span);
+        warnings
+    }
+
+    fn span_of(&self, term: &Term) -> vesicle_model::Span {
+        self.mentions[term.mention as usize]
+    }
+
+    fn name_of(&self, term: &Term) -> String {
+        let first = self.alphabet.spell(term.reach.0);
+        if term.reach.0 == term.reach.1 {
+            format!("`{first}`")
+        } else {
+            format!("`{}[..]`", first.name)
+        }
+    }
+
+    /// Where objects can ever be, if every rule were used whose needs have been somewhere.
+    fn reached(
+        &self,
+        geography: &Geography,
+        rules: &[(usize, &Rule)],
+        classes: &Ranges,
+    ) -> Reached {
+        let class = |term: &Term| classes.find(term.reach).unwrap_or(usize::MAX);
+        let moves_contents = |rule: &Rule| {
+            rule.dissolves()
+                || matches!(&rule.extras().effect, Some(Effect::Divide(new)) if new.iter().any(|new| new.label.is_some()))
+        };
+        let leaky: Vec<bool> =
+            self.kinds.iter().map(|kind| kind.rules.iter().any(moves_contents)).collect();
+        let mut open: Vec<Fact> = Vec::new();
+        let arrive = |open: &mut Vec<Fact>, kinds: Option<&[usize]>, terms: &[Term]| match kinds {
+            Some(kinds) => open.extend(
+                kinds
+                    .iter()
+                    .flat_map(|&kind| terms.iter().map(move |term| (kind, term)))
+                    .map(|(kind, term)| ((!leaky[kind]).then_some(kind), class(term))),
+            ),
+            None => open.extend(terms.iter().map(|term| (None, class(term)))),
+        };
+        let mut filled = HashSet::new();
+        for founder in &self.founders {
+            let kind = self.labels.get(founder.label).kind;
+            if filled.insert((kind, founder.stocks)) {
+                self.stocks[founder.stocks]
+                    .iter()
+                    .for_each(|stock| arrive(&mut open, Some(&[kind]), &stock.terms));
+            }
+        }
+        let environment = self.labels.get(crate::LabelId::ENVIRONMENT).kind;
+        open.extend(
+            self.supply
+                .entries()
+                .filter_map(|entry| Some((Some(environment), classes.find((entry.0, entry.0))?))),
+        );
+        let mut waiting: HashMap<usize, HashMap<Option<usize>, Vec<usize>>> = HashMap::new();
+        let mut unmet = vec![0; rules.len()];
+        for (number, &(kind, rule)) in rules.iter().enumerate() {
+            for (term, here) in needs(rule) {
+                waiting
+                    .entry(class(term))
+                    .or_default()
+                    .entry(here.then_some(kind))
+                    .or_default()
+                    .push(number);
+                unmet[number] += 1;
+            }
+        }
+        let mut ready: Vec<usize> = (0..rules.len()).filter(|&number| unmet[number] == 0).collect();
+        let mut reached = Reached::default();
+        loop {
+            for (kind, rule) in ready.drain(..).map(|number| rules[number]) {
+                arrive(&mut open, Some(&[kind]), &rule.produced);
+                rule.links.iter().for_each(|link| {
+                    arrive(&mut open, geography.reach(kind, &link.place), &link.produced)
+                });
+                for new in rule.offspring() {
+                    arrive(
+                        &mut open,
+                        new.label.as_ref().map_or(Some(&[kind]), |label| geography.kinds_of(label)),
+                        &new.objects,
+                    );
+                }
+            }
+            let Some(fact @ (place, class)) = open.pop() else { return reached };
+            reached.facts.insert(fact);
+            reached.somewhere.insert(class);
+            let Some(waiting) = waiting.get_mut(&class) else { continue };
+            let served: Vec<_> = match place {
+                Some(_) => [place, None].iter().filter_map(|place| waiting.remove(place)).collect(),
+                None => waiting.drain().map(|(_, rules)| rules).collect(),
+            };
+            for number in served.into_iter().flatten() {
+                unmet[number] -= 1;
+                ready.extend((unmet[number] == 0).then_some(number));
+            }
+        }
+    }
+
+    /// The charges that any membrane ever has.
+    fn charges(&self) -> HashSet<Charge> {
+        let rules = self.kinds.iter().flat_map(|kind| &kind.rules);
+        let given = rules.flat_map(|rule| {
+            let others = rule
+                .links
+                .iter()
+                .map(|link| link.becomes)
+                .chain(rule.offspring().iter().map(|new| new.charge));
+            others.chain([rule.becomes]).flatten()
+        });
+        given.chain(self.founders.iter().map(|founder| founder.charge)).collect()
+    }
+
+    /// Why a rule whose objects can be there is never used all the same.
+    fn obstacle(
+        &self,
+        geography: &Geography,
+        number: usize,
+        rule: &Rule,
+        charges: &HashSet<Charge>,
+    ) -> Option<String> {
+        let kind = &self.kinds[number];
+        let contexts: Vec<_> =
+            kind.labels.iter().map(|&label| &self.labels.get(label).context).collect();
+        if rule.nest.size() < 1 << 22 && rule.nest.try_for_all(&contexts, |_, _| Err(())).is_ok() {
+            return Some("its `for` yields no instance".into());
+        }
+        if rule.cap == 0 {
+            return Some("its group allows no use".into());
+        }
+        if let Some(charge) = rule.when.filter(|charge| !charges.contains(charge)) {
+            return Some(format!("no membrane ever has the charge {}", charge.sign()));
+        }
+        let inhibitors =
+            rule.guards.iter().filter(|guard| guard.inhibits && guard.carriers.is_empty());
+        if inhibitors
+            .into_iter()
+            .any(|guard| implies(rule, &guard.need.terms) && !guard.need.overlapping)
+        {
+            return Some("what it needs also inhibits it".into());
+        }
+        let is_child = |child: &usize| {
+            geography.parents_of(*child).is_none_or(|parents| parents.contains(&number))
+        };
+        for link in &rule.links {
+            if let Place::Child(Some(label)) = &link.place
+                && geography.kinds_of(label).is_some_and(|kinds| !kinds.iter().any(is_child))
+            {
+                return Some("the membrane after `in` is never a child of this one; `to` reaches any membrane".into());
+            }
+        }
+        self.overshadowing(kind, rule)
+            .map(|higher| format!("`{higher}` has priority, and is applicable whenever it is"))
+    }
+
+    /// A higher ground rule with no conditions, which needs no more than `rule` does.
+    fn overshadowing(&self, kind: &Kind, rule: &Rule) -> Option<&str> {
+        let [order] = &kind.orders[..] else { return None };
+        if order.edges.is_empty()
+            || kind.rules.len() * order.edges.len() > 1 << 20
+            || self.ranks_in_contest()
+        {
+            return None;
+        }
+        let position = kind.rules.iter().position(|other| other.id == rule.id)?;
+        let above = order.above(order.ranks(position as u32)?.0);
+        let is_above = |position: u32| {
+            order
+                .ranks(position)
+                .is_some_and(|(vertex, _)| above.get(vertex as usize) == Some(&true))
+        };
+        let unconditional = |high: &Rule| {
+            high.nest.loops.is_empty()
+                && high.guards.is_empty()
+                && high.links.is_empty()
+                && high.when.is_none()
+                && high.cap > 0
+                && high.extras().each.is_empty()
+                && high.extras().binders.is_empty()
+                && !high.consumed.overlapping
+        };
+        let mut higher = (0..)
+            .zip(&kind.rules)
+            .filter(|(position, high)| is_above(*position) && high.phase == rule.phase);
+        let (_, high) =
+            higher.find(|(_, high)| unconditional(high) && implies(rule, &high.consumed.terms))?;
+        self.rule(high.id).name.as_deref()
+    }
+}
+
+/// The most names that a misspelling is compared with.
+const SUGGESTIONS: usize = 1000;
+
+/// Whether the ground `terms` are there whenever `rule` is applicable.
+fn implies(rule: &Rule, terms: &[Term]) -> bool {
+    let ground = |term: &Term| Some((term.object.constant()?, term.count.constant()? as u64));
+    terms.iter().all(|term| {
+        ground(term).is_some_and(|(object, count)| {
+            rule.required().filter_map(ground).any(|has| has.0 == object && has.1 >= count)
+        })
+    })
+}
+
+#[derive(Default)]
+struct Reached {
+    facts: HashSet<Fact>,
+    somewhere: HashSet<usize>,
+}
+
+impl Reached {
+    /// In a kind, or anywhere at all.
+    fn holds(&self, kind: Option<usize>, class: Option<usize>) -> bool {
+        class.is_some_and(|class| match kind {
+            Some(_) => self.facts.contains(&(kind, class)) || self.facts.contains(&(None, class)),
+            None => self.somewhere.contains(&class),
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! Building the first configuration from the `objects` statements.
+
+use std::ops::ControlFlow;
+
+use rayon::prelude::*;
+
+use crate::program::form::locals;
+use crate::program::rule::Term;
+use crate::program::{Program, Stock};
+use crate::random::{Key, Purpose};
+use crate::step::{Configuration, Fault};
+use crate::store::{
+    Amounts, Batch, Contents, ENVIRONMENT, Holdings, Lane, Multiset, Overflow, Sweep, Tree, Valued,
+};
+use crate::tuning::Tuning;
+
+/// Entries or counts gathered before they are added up.
+const BATCH: u64 = 1 << 22;
+
+impl Stock {
+    /// Adds the statement's plain objects to `objects`.
+    pub(crate) fn pour(
+        &self,
+        context: &[i64],
+        objects: &mut Multiset,
+        tuning: &Tuning,
+    ) -> Result<(), Overflow> {
+        let mut variables = vec![0; self.nest.width()];
+        variables[..self.nest.first].copy_from_slice(context);
+        let mut batch = Batch::default();
+        let single = |term: &Term, variables: &[i64], batch: &mut Batch| {
+            batch.entries.extend(Some(term.eval(variables)).filter(|entry| entry.1 > 0));
+        };
+        if self.nest.loops.is_empty() {
+            self.terms
+                .iter()
+                .filter(|_| self.nest.admits(&variables))
+                .for_each(|term| single(term, &variables, &mut batch));
+            return objects.add(&mut batch, tuning);
+        }
+        let flow = self.nest.for_each_lane(
+            &mut variables,
+            &[],
+            &mut |variables, variable, (low, high)| {
+                let len = (high - low) as u64 + 1;
+                for term in &self.terms {
+                    variables[variable] = low;
+                    let regular = len >= tuning.lane
+                        && self.nest.filter.as_ref().is_none_or(|filter| !filter.reads(variable));
+                    if let Some(stride) =
+                        term.object.slope(variable).filter(|&slope| regular && slope > 0)
+                    {
+                        if self.nest.admits(variables) {
+                            let lane = Lane {
+                                start: term.object.eval(variables) as u64,
+                                stride: stride as u64,
+                                len,
+                            };
+                            let amounts = Amounts::Scaled(
+                                term.count.eval_along(variables, variable, len as usize),
+                                1,
+                            );
+                            batch.sweeps.push(Sweep { lane, amounts });
+                        }
+                        continue;
+                    }
+                    for value in low..=high {
+                        variables[variable] = value;
+                        if self.nest.admits(variables) {
+                            single(term, variables, &mut batch);
+                        }
+                        if batch.entries.len() as u64 > BATCH.max(objects.work() / 16)
+                            && let Err(overflow) = objects.add(&mut batch, tuning)
+                        {
+                            return ControlFlow::Break(overflow);
+                        }
+                    }
+                }
+                ControlFlow::Continue(())
+            },
+        );
+        flow.break_value().map_or_else(|| objects.add(&mut batch, tuning), Err)
+    }
+}
+
+impl Configuration {
+    pub(crate) fn first(
+        program: &Program,
+        key: Key,
+        tuning: &Tuning,
+    ) -> Result<Configuration, vesicle_model::Diagnostic> {
+        let mut tree = Tree::new(program.labels.0.len());
+        for founder in &program.founders[1..] {
+            tree.add(founder.label, founder.parent, founder.charge);
+        }
+        tree.settle();
+        let fill = |region: usize| {
+            let holdings = fill(program, region as u32, key, tuning)?;
+            Ok(Contents::new(holdings, tree.len() > tuning.crowd))
+        };
+        let cost = |stock: &Stock| {
+            stock.nest.size().saturating_mul((stock.terms.len() + 500 * stock.values.len()) as u64)
+        };
+        let stocks = program.founders.iter().flat_map(|founder| &program.stocks[founder.stocks]);
+        let work = stocks.map(cost).fold(100 * tree.len() as u64, u64::saturating_add);
+        let contents: Vec<Result<_, Fault>> = if tuning.pieces(work) > 1 {
+            (0..tree.len()).into_par_iter().with_max_len(64).map(fill).collect()
+        } else {
+            (0..tree.len()).map(fill).collect()
+        };
+        let contents = contents
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map_err(|fault| fault.describe(program, &tree))?;
+        Ok(Configuration { tree, contents })
+    }
+}
+
+fn fill(program: &Program, region: u32, key: Key, tuning: &Tuning) -> Result<Holdings, Fault> {
+    let founder = &program.founders[region as usize];
+    let mut holdings = Holdings::default();
+    let mut rng = None;
+    for stock in &program.stocks[founder.stocks] {
+        let overflow = |Overflow(object)| Fault::Overflow { region, object, span: stock.span };
+        stock.pour(&founder.context, &mut holdings.objects, tuning).map_err(overflow)?;
+        let mut made = Vec::new();
+        for (carrier, code) in &stock.values {
+            let rng = rng.get_or_insert_with(|| key.stream(Purpose::Values, region));
+            stock.nest.try_for_all(&[&founder.context], |_, variables| {
+                Valued::make(&program.carriers, *carrier, code, &locals(variables), rng)
+                    .map(|values| made.extend(values))
+            })?;
+        }
+        holdings.add_values(made);
+    }
+    if region == ENVIRONMENT {
+        let mut supplied =
+            holdings.objects.entries().filter(|entry| program.supply.count(entry.0) > 0).collect();
+        holdings.objects.update(&mut supplied, &mut Vec::new()).map_err(Fault::overflow(region))?;
+    }
+    Ok(holdings)
+}

@@ -1,0 +1,70 @@
+//! Random streams, keyed by what they decide and never by thread, and exact splits of counts.
+
+use rand::{RngExt, SeedableRng};
+use rand_distr::{Binomial, Distribution};
+pub(crate) use vesicle_values::Rng;
+
+/// What a stream decides.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    LocalChoice,
+    JointChoice,
+    Target,
+    Values,
+}
+
+/// A digest of the seed and of where in the run a stream is used.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Key(u64);
+
+impl Key {
+    pub fn new(seed: u64) -> Key {
+        Key(0).with(seed)
+    }
+
+    /// The finaliser of SplitMix64, a bijection, so that no two parts give one key.
+    #[inline]
+    pub fn with(self, part: u64) -> Key {
+        let mut x = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ part;
+        x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        Key(x ^ x >> 31)
+    }
+
+    pub fn stream(self, purpose: Purpose, membrane: u32) -> Rng {
+        Rng::seed_from_u64(self.with((purpose as u64) << 32 | u64::from(membrane)).0)
+    }
+}
+
+/// The number of successes in `trials`, at any count.
+pub(crate) fn binomial(rng: &mut Rng, trials: u64, chance: f64) -> u64 {
+    // The sampler works in doubles, so above 2^53 its low bits are not random. A second,
+    // smaller draw supplies them, and a sum of binomials is binomial.
+    const EXACT: u64 = 1 << 48;
+    let mut draw = |trials| Binomial::new(trials, chance).expect("a probability").sample(rng);
+    if trials > EXACT { draw(trials - EXACT) + draw(EXACT) } else { draw(trials) }
+}
+
+/// Deals `copies` evenly at random among `takers`: a multinomial. `give` may be called with one
+/// taker several times, and with none that gets nothing.
+pub(crate) fn deal(
+    rng: &mut Rng,
+    mut copies: u64,
+    takers: usize,
+    mut give: impl FnMut(usize, u64),
+) {
+    for taker in 0..takers {
+        let waiting = (takers - taker) as u64;
+        if waiting > 1 && copies <= 4 * waiting {
+            for _ in 0..copies {
+                give(taker + rng.random_range(0..waiting) as usize, 1);
+            }
+            return;
+        }
+        let share = if waiting == 1 { copies } else { binomial(rng, copies, 1.0 / waiting as f64) };
+        copies -= share;
+        if share > 0 {
+            give(taker, share);
+        }
+    }
+}

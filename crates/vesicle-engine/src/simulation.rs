@@ -1,0 +1,198 @@
+//! One computation of a program, a step at a time.
+
+use std::sync::Arc;
+
+use vesicle_model::{Choice, Diagnostic};
+
+use crate::program::{LabelId, Program};
+use crate::random::Key;
+use crate::step::{Configuration, Moment, RunError, Stepper};
+use crate::store::ENVIRONMENT;
+use crate::trace::{Phase, Step};
+use crate::tuning::Tuning;
+use crate::view::{Region, RegionView};
+
+/// What picks one computation among those of a program.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Decides every random choice.
+    pub seed: u64,
+    /// Overrides the file's `choice`.
+    pub choice: Option<Choice>,
+    /// Changes the speed only.
+    pub tuning: Tuning,
+}
+
+/// A run in progress. Large steps use the current rayon pool.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    program: Arc<Program>,
+    options: Options,
+    configuration: Configuration,
+    stepper: Stepper,
+    steps: u64,
+    halted: bool,
+    failure: Option<RunError>,
+}
+
+fn moment<'a>(
+    program: &'a Program,
+    options: &'a Options,
+    step: u64,
+    phase: usize,
+    traced: bool,
+) -> Moment<'a> {
+    let key = Key::new(options.seed).with(step).with(phase as u64);
+    Moment {
+        program,
+        phase,
+        choice: options.choice.unwrap_or(program.choice),
+        key,
+        tuning: &options.tuning,
+        traced,
+    }
+}
+
+impl Simulation {
+    /// Builds the first configuration.
+    pub fn new(program: Arc<Program>, options: Options) -> Result<Simulation, Diagnostic> {
+        let _span =
+            tracing::info_span!("first configuration", membranes = program.founders.len() - 1)
+                .entered();
+        let key = moment(&program, &options, 0, 0, false).key;
+        let configuration = Configuration::first(&program, key, &options.tuning)?;
+        let stepper = Stepper::new(&configuration);
+        Ok(Simulation {
+            program,
+            options,
+            configuration,
+            stepper,
+            steps: 0,
+            halted: false,
+            failure: None,
+        })
+    }
+
+    /// Makes division and creation stop the run before its membranes take more than about so
+    /// many bytes. The default is 8 GiB.
+    pub fn set_memory_limit(&mut self, bytes: u64) {
+        self.stepper.memory.limit = bytes;
+    }
+
+    /// Makes one step. Returns `false`, and counts nothing, if the system has halted.
+    pub fn step(&mut self) -> Result<bool, RunError> {
+        self.advance(None)
+    }
+
+    /// As [`Self::step`], and tells what the step did.
+    pub fn step_traced(&mut self) -> Result<Option<Step>, RunError> {
+        let mut phases = Vec::new();
+        Ok(self.advance(Some(&mut phases))?.then_some(Step { number: self.steps, phases }))
+    }
+
+    #[inline]
+    fn advance(&mut self, mut trace: Option<&mut Vec<Phase>>) -> Result<bool, RunError> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        if self.halted || self.is_out_of_steps() {
+            return Ok(false);
+        }
+        let step = self.steps + 1;
+        let _span = tracing::debug_span!("step", number = step).entered();
+        let mut used = false;
+        for phase in 0..self.program.phase_count() {
+            let moment = moment(&self.program, &self.options, step, phase, trace.is_some());
+            match self.stepper.phase(&moment, &mut self.configuration) {
+                Ok(false) => continue,
+                Ok(true) => used = true,
+                Err(fault) => {
+                    self.configuration.tree.settle();
+                    let mut diagnostic = fault.describe(&self.program, &self.configuration.tree);
+                    diagnostic.message = format!("in step {step}, {}", diagnostic.message);
+                    return Err(self.failure.insert(RunError { step, diagnostic }).clone());
+                }
+            }
+            if let Some(phases) = &mut trace {
+                let name = self.program.phases.get(phase).cloned();
+                phases
+                    .push_mut(Phase { name, ..std::mem::take(&mut self.stepper.events) })
+                    .normalise();
+            }
+        }
+        self.steps += u64::from(used);
+        self.halted = !used;
+        Ok(used)
+    }
+
+    fn is_out_of_steps(&self) -> bool {
+        self.program.halt_after.is_some_and(|last| self.steps >= last)
+    }
+
+    /// Whether no rule is applicable, or the file's `halt after` has been reached.
+    pub fn is_halted(&self) -> bool {
+        let idle = |phase| {
+            !self.configuration.has_applicable_rule(&moment(
+                &self.program,
+                &self.options,
+                0,
+                phase,
+                false,
+            ))
+        };
+        self.halted || self.is_out_of_steps() || (0..self.program.phase_count()).all(idle)
+    }
+
+    /// The steps made so far.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The seed of this run.
+    pub fn seed(&self) -> u64 {
+        self.options.seed
+    }
+
+    /// What is being run.
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    /// The number of living membranes.
+    pub fn membrane_count(&self) -> usize {
+        self.configuration.tree.living_membranes()
+    }
+
+    fn view(&self, number: u32) -> RegionView<'_> {
+        RegionView { configuration: &self.configuration, number }
+    }
+
+    /// The living membranes, by ascending id.
+    pub fn membranes(&self) -> impl Iterator<Item = RegionView<'_>> {
+        self.configuration.tree.regions().skip(1).map(|number| self.view(number))
+    }
+
+    /// The living regions with a label, by ascending id.
+    pub fn labelled(&self, label: LabelId) -> impl Iterator<Item = RegionView<'_>> {
+        self.configuration.tree.with_label(label).map(|number| self.view(number))
+    }
+
+    /// A region, unless it has dissolved or never was.
+    pub fn region(&self, region: Region) -> Option<RegionView<'_>> {
+        let tree = &self.configuration.tree;
+        region
+            .number()
+            .filter(|&number| (number as usize) < tree.len() && tree.node(number).alive)
+            .map(|number| self.view(number))
+    }
+
+    /// The environment.
+    pub fn environment(&self) -> RegionView<'_> {
+        self.view(ENVIRONMENT)
+    }
+
+    /// The regions whose contents add up to the output; none if they have all dissolved.
+    pub fn output(&self) -> impl Iterator<Item = RegionView<'_>> {
+        self.labelled(self.program.output())
+    }
+}

@@ -1,0 +1,142 @@
+//! The instances of a membrane's rules that are applicable or, later, chosen.
+
+use std::sync::Arc;
+
+use super::site::Site;
+use crate::choose::Ranking;
+use crate::program::order::Vertex;
+use crate::program::rule::Rule;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instance {
+    /// The rule's position in its kind.
+    pub rule: u32,
+    /// Where its indices, and after them its variant, start in [`Found::numbers`].
+    pub at: u32,
+    /// How often it fits by itself; once chosen, how often it is used.
+    pub times: u64,
+}
+
+/// Successive instances along the lane of an uncontested rule.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    /// The first of them.
+    pub first: Instance,
+    /// How often each is used; some may be zero.
+    pub uses: Arc<[u64]>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Found {
+    /// Uncontested, so used as often as they fit.
+    pub certain: Vec<Instance>,
+    pub runs: Vec<Run>,
+    pub contested: Vec<Instance>,
+    pub numbers: Vec<i64>,
+}
+
+impl Instance {
+    /// Its indices, then its variant.
+    #[inline]
+    pub fn numbers<'a>(&self, rule: &Rule, numbers: &'a [i64]) -> &'a [i64] {
+        &numbers[self.at as usize..][..rule.nest.loops.len() + rule.variant_len()]
+    }
+
+    /// Sets the rule's variables, and returns the variant.
+    #[inline]
+    pub fn bind<'a>(&self, rule: &Rule, numbers: &'a [i64], variables: &mut [i64]) -> &'a [i64] {
+        let (indices, variant) = self.numbers(rule, numbers).split_at(rule.nest.loops.len());
+        for (slot, index) in variables[rule.nest.first..].iter_mut().zip(indices) {
+            *slot = *index;
+        }
+        variant
+    }
+
+    pub fn vertex(&self, site: &Site, numbers: &[i64]) -> Option<Vertex> {
+        site.order.vertex(self.rule, &numbers[self.at as usize..])
+    }
+}
+
+impl Found {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.certain.clear();
+        self.runs.clear();
+        self.contested.clear();
+        self.numbers.clear();
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.certain.len() + self.runs.len() + self.contested.len()
+    }
+
+    pub fn instances(&self) -> impl Iterator<Item = &Instance> + Clone {
+        self.runs.iter().map(|run| &run.first).chain(&self.certain).chain(&self.contested)
+    }
+
+    #[inline]
+    fn note(&mut self, position: u32, rule: &Rule, variables: &[i64], times: u64) -> Instance {
+        let at = self.numbers.len() as u32;
+        if !rule.nest.loops.is_empty() {
+            self.numbers.extend_from_slice(&variables[rule.nest.first..rule.nest.width()]);
+        }
+        Instance { rule: position, at, times }
+    }
+
+    #[inline]
+    pub fn push(
+        &mut self,
+        position: u32,
+        rule: &Rule,
+        variables: &[i64],
+        variant: &[i64],
+        times: u64,
+    ) {
+        let instance = self.note(position, rule, variables, times);
+        if !variant.is_empty() {
+            self.numbers.extend_from_slice(variant);
+        }
+        if rule.uncontested { &mut self.certain } else { &mut self.contested }.push(instance);
+    }
+
+    pub fn push_run(&mut self, position: u32, rule: &Rule, variables: &[i64], uses: Arc<[u64]>) {
+        let first = self.note(position, rule, variables, 0);
+        self.runs.push(Run { first, uses });
+    }
+
+    pub fn append(&mut self, other: Found) {
+        let offset = self.numbers.len() as u32;
+        let moved = |instance: Instance| Instance { at: instance.at + offset, ..instance };
+        self.numbers.extend(other.numbers);
+        self.certain.extend(other.certain.into_iter().map(moved));
+        self.contested.extend(other.contested.into_iter().map(moved));
+        self.runs.extend(other.runs.into_iter().map(|run| Run { first: moved(run.first), ..run }));
+    }
+
+    /// Drops the instances that lie below another of them.
+    pub fn drop_outranked(&mut self, site: &Site, ranking: &mut Ranking) {
+        let Found { numbers, .. } = &*self;
+        let vertices = self.instances().filter_map(|instance| instance.vertex(site, numbers));
+        ranking.clear();
+        let Some(window) = ranking.append(site.order, vertices.clone()) else { return };
+        let depths = ranking.depths(vertices.map(|vertex| window.place(vertex)));
+        let numbers = &self.numbers;
+        let on_top = |instance: &Instance| {
+            instance
+                .vertex(site, numbers)
+                .is_none_or(|vertex| depths[window.place(vertex) as usize] == 0)
+        };
+        self.certain.retain(on_top);
+        self.contested.retain(on_top);
+        self.runs.retain(|run| on_top(&run.first));
+    }
+
+    /// Puts the contested instances in written, then index order. The order in which they were
+    /// found depends on how the objects are stored, and a choice must not.
+    pub fn sort_contested(&mut self, site: &Site) {
+        let numbers =
+            |instance: &Instance| instance.numbers(site.rule(instance.rule), &self.numbers);
+        self.contested.sort_by(|a, b| a.rule.cmp(&b.rule).then_with(|| numbers(a).cmp(numbers(b))));
+    }
+}

@@ -1,0 +1,219 @@
+//! Deciding, for the whole system at once, the rules that compete across membranes.
+
+use rayon::prelude::*;
+use vesicle_model::Diagnostic;
+
+use super::Configuration;
+use super::found::{Found, Instance};
+use super::site::{Moment, Site};
+use crate::choose::{Contest, Ranking};
+use crate::random::Purpose;
+use crate::store::{Entry, Holdings, Valued};
+
+/// An instance that a membrane is to use.
+#[derive(Debug)]
+pub(crate) struct Grant {
+    pub instance: Instance,
+    /// What its binders stand for.
+    pub bound: Vec<Vec<Valued>>,
+}
+
+/// The joint part of a choice. Each list is sorted by region.
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub grants: Vec<(u32, Grant)>,
+    pub numbers: Vec<i64>,
+    /// What rules of other membranes take from a region.
+    pub drawn: Vec<(u32, Entry)>,
+    /// The positions of the objects with values that the grants take.
+    pub drawn_values: Vec<(u32, usize)>,
+}
+
+impl Plan {
+    pub fn clear(&mut self) {
+        self.grants.clear();
+        self.numbers.clear();
+        self.drawn.clear();
+        self.drawn_values.clear();
+    }
+
+    /// The regions that it changes, with repeats.
+    pub fn regions(&self) -> impl Iterator<Item = u32> {
+        let drawn = self
+            .drawn
+            .iter()
+            .map(|drawn| drawn.0)
+            .chain(self.drawn_values.iter().map(|drawn| drawn.0));
+        self.grants.iter().map(|grant| grant.0).chain(drawn)
+    }
+}
+
+/// The applicable joint instances of some membranes, entered in a contest.
+#[derive(Debug, Default)]
+pub(crate) struct Bidders {
+    /// One for each bid.
+    instances: Vec<(u32, Instance)>,
+    numbers: Vec<i64>,
+    contest: Contest,
+    found: Found,
+    ranking: Ranking,
+    spare: Holdings,
+}
+
+impl Bidders {
+    fn gather(
+        &mut self,
+        moment: &Moment,
+        configuration: &Configuration,
+        regions: &[u32],
+    ) -> Result<(), Diagnostic> {
+        self.instances.clear();
+        self.numbers.clear();
+        self.contest.clear();
+        let Configuration { tree, contents } = configuration;
+        for &region in regions {
+            let site = Site::new(
+                moment,
+                tree,
+                region,
+                contents[region as usize].read(&mut self.spare),
+                contents,
+            );
+            let found = &mut self.found;
+            site.applicable(
+                &site.kind.stages[moment.phase].joint,
+                &mut site.bindings(),
+                found,
+                &mut self.ranking,
+            )?;
+            if !found.contested.is_empty() {
+                site.enter(&found.contested, &found.numbers, &mut self.contest);
+                absorb(
+                    &mut self.instances,
+                    &mut self.numbers,
+                    found.contested.iter().map(|&i| (region, i)),
+                    &found.numbers,
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+fn absorb(
+    all: &mut Vec<(u32, Instance)>,
+    numbers: &mut Vec<i64>,
+    more: impl Iterator<Item = (u32, Instance)>,
+    theirs: &[i64],
+) {
+    let offset = numbers.len() as u32;
+    all.extend(
+        more.map(|(region, instance)| (region, Instance { at: instance.at + offset, ..instance })),
+    );
+    numbers.extend_from_slice(theirs);
+}
+
+/// Buffers that are kept from step to step.
+#[derive(Debug, Default)]
+pub(crate) struct Arbiter {
+    regions: Vec<u32>,
+    bidders: Vec<Bidders>,
+}
+
+impl Arbiter {
+    /// Fills `plan`, which is empty.
+    pub fn decide(
+        &mut self,
+        moment: &Moment,
+        configuration: &Configuration,
+        plan: &mut Plan,
+    ) -> Result<(), Diagnostic> {
+        let program = moment.program;
+        self.regions.clear();
+        self.regions.extend(
+            program.joint_labels[moment.phase]
+                .iter()
+                .flat_map(|&label| configuration.tree.with_label(label)),
+        );
+        self.regions.sort();
+        let work = self
+            .regions
+            .iter()
+            .map(|&region| 100 + configuration.contents[region as usize].work())
+            .sum();
+        let pieces = moment.tuning.pieces(work).min(self.regions.len()).max(1);
+        if self.bidders.len() < pieces {
+            self.bidders.resize_with(pieces, Bidders::default);
+        }
+        if pieces == 1 {
+            self.bidders[0].gather(moment, configuration, &self.regions)?;
+        } else {
+            let chunks = self.regions.par_chunks(self.regions.len().div_ceil(pieces));
+            let gather = |(regions, bidders): (_, &mut Bidders)| {
+                bidders.gather(moment, configuration, regions)
+            };
+            let outcomes: Vec<_> = chunks.zip(&mut self.bidders).map(gather).collect();
+            let (all, rest) =
+                self.bidders[..outcomes.len()].split_first_mut().expect("one piece or more");
+            outcomes.into_iter().collect::<Result<(), _>>()?;
+            for bidders in rest {
+                all.contest.absorb(&bidders.contest);
+                absorb(
+                    &mut all.instances,
+                    &mut all.numbers,
+                    bidders.instances.iter().copied(),
+                    &bidders.numbers,
+                );
+            }
+        }
+        let Bidders { instances, numbers, contest, .. } = &mut self.bidders[0];
+        if instances.is_empty() {
+            return Ok(());
+        }
+        contest.choose(program.mode, moment.choice, || moment.key.stream(Purpose::JointChoice, 0));
+        std::mem::swap(&mut plan.numbers, numbers);
+        let chosen = instances.iter().zip(contest.outcome()).filter(|(_, times)| *times > 0);
+        plan.grant(
+            moment,
+            configuration,
+            chosen.map(|(&(region, instance), times)| (region, Instance { times, ..instance })),
+        );
+        Ok(())
+    }
+}
+
+impl Plan {
+    /// Adds instances, whose numbers are in the plan already, in the order of their regions.
+    fn grant(
+        &mut self,
+        moment: &Moment,
+        configuration: &Configuration,
+        chosen: impl Iterator<Item = (u32, Instance)>,
+    ) {
+        let no_values = Holdings::default();
+        let Configuration { tree, contents } = configuration;
+        for (region, instance) in chosen {
+            let site = Site::new(
+                moment,
+                tree,
+                region,
+                contents[region as usize].valued().unwrap_or(&no_values),
+                contents,
+            );
+            let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
+            let variant = instance.bind(rule, &self.numbers, &mut variables);
+            for (from, object, count) in site.draws(rule, &variables, variant) {
+                match self.drawn.last_mut() {
+                    Some((region, last)) if (*region, last.0) == (from, object) => {
+                        last.1 += count * instance.times
+                    }
+                    _ => self.drawn.push((from, (object, count * instance.times))),
+                }
+            }
+            let bound = site.fetch(rule, &variables, variant, &mut self.drawn_values);
+            self.grants.push((region, Grant { instance, bound }));
+        }
+        self.drawn.sort_by_key(|drawn| drawn.0);
+        self.drawn_values.sort_unstable();
+    }
+}

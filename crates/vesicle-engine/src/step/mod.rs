@@ -1,0 +1,195 @@
+//! One phase of one step: match, choose, apply, deliver, restructure.
+
+mod apply;
+mod claims;
+mod fault;
+mod found;
+mod joint;
+mod matching;
+mod memory;
+mod post;
+mod restructure;
+mod site;
+mod worker;
+
+pub(crate) use apply::Delta;
+pub(crate) use fault::Fault;
+pub use fault::RunError;
+pub(crate) use site::Moment;
+
+use crate::store::{Contents, Holdings, Tree};
+use crate::trace::Phase;
+use joint::{Arbiter, Plan};
+use memory::Memory;
+use post::Outbox;
+use site::Site;
+use worker::{Worker, spread};
+
+/// The state of a system between steps.
+#[derive(Clone, Debug)]
+pub(crate) struct Configuration {
+    pub tree: Tree,
+    /// One for each region of the tree.
+    pub contents: Vec<Contents>,
+}
+
+/// What makes steps. Apart from `awake` and `memory` it holds only buffers.
+#[derive(Debug, Default)]
+pub(crate) struct Stepper {
+    /// Ascending. No local rule is applicable in any other region.
+    awake: Vec<u32>,
+    pub memory: Memory,
+    /// What the last traced phase did.
+    pub events: Phase,
+    arbiter: Arbiter,
+    plan: Plan,
+    workers: Vec<Worker>,
+    outbox: Outbox,
+    addressees: Vec<u32>,
+}
+
+impl Clone for Stepper {
+    fn clone(&self) -> Self {
+        Stepper { awake: self.awake.clone(), memory: self.memory.clone(), ..Stepper::default() }
+    }
+}
+
+/// Roughly the nanoseconds that a visit takes before any objects are looked at.
+const VISIT: u64 = 40;
+
+impl Stepper {
+    pub fn new(configuration: &Configuration) -> Stepper {
+        Stepper { awake: configuration.tree.regions().collect(), ..Stepper::default() }
+    }
+
+    /// Returns whether any rule was used.
+    #[inline]
+    pub fn phase(
+        &mut self,
+        moment: &Moment,
+        configuration: &mut Configuration,
+    ) -> Result<bool, Fault> {
+        let program = moment.program;
+        if program.phases.len() > 1 {
+            // Being idle in one phase says nothing of the next.
+            let busy = |region: &u32| {
+                !program.kind(configuration.tree.node(*region).label).stages[moment.phase]
+                    .local
+                    .is_empty()
+            };
+            self.awake.clear();
+            self.awake.extend(configuration.tree.regions().filter(busy));
+        }
+        if !program.joint_labels[moment.phase].is_empty() {
+            self.arbiter.decide(moment, configuration, &mut self.plan)?;
+            self.awake.extend(self.plan.regions());
+            self.tidy_awake();
+        }
+        self.visit(moment, configuration)?;
+        self.plan.clear();
+        let used = !self.awake.is_empty();
+        if !self.outbox.is_empty() {
+            self.deliver(moment, configuration)?;
+            self.restructure(moment, configuration)?;
+            self.tidy_awake();
+        }
+        Ok(used)
+    }
+
+    fn tidy_awake(&mut self) {
+        self.awake.sort();
+        self.awake.dedup();
+    }
+
+    /// Visits the regions that are awake, and leaves those awake that changed.
+    #[inline]
+    fn visit(
+        &mut self,
+        moment: &Moment,
+        Configuration { tree, contents }: &mut Configuration,
+    ) -> Result<(), Fault> {
+        let overhead =
+            |region| moment.program.kind(tree.node(region).label).stages[moment.phase].overhead;
+        let pieces = pieces(moment, &self.awake, 0, |region| {
+            overhead(region) + contents[region as usize].work()
+        });
+        let plan = &self.plan;
+        let workers = spread(
+            &mut self.workers,
+            pieces,
+            &self.awake,
+            contents,
+            |worker, region, contents| worker.visit(moment, tree, plan, region, contents),
+        )?;
+        self.awake.clear();
+        for worker in workers {
+            self.awake.append(&mut worker.changed);
+            if !worker.outbox.is_empty() {
+                self.outbox.append(&mut worker.outbox);
+            }
+            if moment.traced {
+                self.events.uses.append(&mut worker.uses);
+                self.events.changes.append(&mut worker.changes);
+            }
+        }
+        Ok(())
+    }
+
+    /// Delivers the mail in the outbox, and wakes its addressees.
+    fn deliver(
+        &mut self,
+        moment: &Moment,
+        Configuration { tree, contents }: &mut Configuration,
+    ) -> Result<(), Fault> {
+        let mail = &mut self.outbox.mail;
+        if mail.is_empty() {
+            return Ok(());
+        }
+        mail.sort(&mut self.addressees);
+        let volume = mail.entries.len() as u64 * 8
+            + mail.sweeps.iter().map(|sweep| sweep.1.lane.len).sum::<u64>();
+        let pieces =
+            pieces(moment, &self.addressees, volume, |region| contents[region as usize].work() / 4);
+        let workers = spread(
+            &mut self.workers,
+            pieces,
+            &self.addressees,
+            contents,
+            |worker, region, contents| worker.deliver(moment, tree, mail, region, contents),
+        )?;
+        workers.iter_mut().for_each(|worker| self.events.changes.append(&mut worker.changes));
+        self.awake.extend(&self.addressees);
+        mail.clear();
+        Ok(())
+    }
+}
+
+/// Into how many pieces to split the work on `regions`.
+#[inline]
+fn pieces(moment: &Moment, regions: &[u32], mut work: u64, cost: impl Fn(u32) -> u64) -> usize {
+    if regions.len() <= 1 {
+        return 1;
+    }
+    work += VISIT * regions.len() as u64;
+    // With very many regions the answer is plain without looking at them all.
+    work += regions.iter().take(1 << 10).map(|&region| cost(region)).sum::<u64>();
+    moment.tuning.pieces(work)
+}
+
+impl Configuration {
+    /// Whether a rule of the moment's phase is applicable anywhere.
+    pub fn has_applicable_rule(&self, moment: &Moment) -> bool {
+        let (mut spare, mut found, mut ranking) =
+            (Holdings::default(), Default::default(), Default::default());
+        self.tree.regions().any(|region| {
+            let holdings = self.contents[region as usize].read(&mut spare);
+            let site = Site::new(moment, &self.tree, region, holdings, &self.contents);
+            let stage = &site.kind.stages[moment.phase];
+            [&stage.local, &stage.joint].into_iter().any(|index| {
+                let too_many =
+                    site.applicable(index, &mut site.bindings(), &mut found, &mut ranking).is_err();
+                too_many || found.len() > 0
+            })
+        })
+    }
+}

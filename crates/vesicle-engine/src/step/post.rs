@@ -1,0 +1,93 @@
+//! What membranes send out in a phase, and its delivery.
+
+use vesicle_model::Charge;
+
+use crate::program::alphabet::Indices;
+use crate::store::{Entry, Sweep, Valued};
+
+/// Objects on their way to other regions.
+#[derive(Debug, Default)]
+pub(crate) struct Mail {
+    pub entries: Vec<(u32, Entry)>,
+    pub sweeps: Vec<(u32, Sweep)>,
+    pub values: Vec<(u32, Valued)>,
+}
+
+/// Uses of a rule that change the structure.
+#[derive(Clone, Debug)]
+pub(crate) struct Upheaval {
+    pub region: u32,
+    pub rule: u32,
+    pub indices: Indices,
+    pub times: u64,
+}
+
+/// Everything that visits leave for the rest of the phase.
+#[derive(Debug, Default)]
+pub(crate) struct Outbox {
+    pub mail: Mail,
+    pub charges: Vec<(u32, Charge)>,
+    pub upheavals: Vec<Upheaval>,
+}
+
+/// The items of one region in a list that is sorted by region.
+#[inline]
+pub(crate) fn addressed_to<T>(items: &[(u32, T)], region: u32) -> impl Iterator<Item = &T> {
+    let rest = &items[items.partition_point(|item| item.0 < region)..];
+    rest.iter().take_while(move |item| item.0 == region).map(|item| &item.1)
+}
+
+impl Mail {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.sweeps.is_empty() && self.values.is_empty()
+    }
+
+    #[inline]
+    pub fn send(&mut self, region: u32, (object, count): Entry) {
+        // A crowd of siblings mostly sends its parent the same thing.
+        if let Some((last, entry)) = self.entries.last_mut()
+            && (*last, entry.0) == (region, object)
+            && let Some(sum) = entry.1.checked_add(count)
+        {
+            entry.1 = sum;
+        } else {
+            self.entries.push((region, (object, count)));
+        }
+    }
+
+    /// Sorts the mail by region, keeping the order of sending, and lists the regions.
+    pub fn sort(&mut self, regions: &mut Vec<u32>) {
+        self.entries.sort_by_key(|item| item.0);
+        self.sweeps.sort_by_key(|item| item.0);
+        self.values.sort_by_key(|item| item.0);
+        regions.clear();
+        regions.extend(self.entries.iter().map(|item| item.0));
+        regions.extend(
+            self.sweeps.iter().map(|item| item.0).chain(self.values.iter().map(|item| item.0)),
+        );
+        regions.sort();
+        regions.dedup();
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.sweeps.clear();
+        self.values.clear();
+    }
+}
+
+impl Outbox {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.mail.is_empty() && self.charges.is_empty() && self.upheavals.is_empty()
+    }
+
+    pub fn append(&mut self, other: &mut Outbox) {
+        self.mail.entries.append(&mut other.mail.entries);
+        self.mail.sweeps.append(&mut other.mail.sweeps);
+        self.mail.values.append(&mut other.mail.values);
+        self.charges.append(&mut other.charges);
+        self.upheavals.append(&mut other.upheavals);
+    }
+}

@@ -1,0 +1,93 @@
+//! One membrane at the start of a phase, as its rules see it.
+
+use smallvec::SmallVec;
+use vesicle_model::Choice;
+
+use crate::program::order::Order;
+use crate::program::rule::{Link, Rule};
+use crate::program::{Kind, LabelId, Program};
+use crate::random::Key;
+use crate::store::{Contents, Holdings, Partners, Tree};
+use crate::tuning::Tuning;
+
+/// A membrane's variables, then a rule's.
+pub(crate) type Bindings = SmallVec<[i64; 8]>;
+
+/// What stays fixed through one phase of one step.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment<'a> {
+    pub program: &'a Program,
+    pub phase: usize,
+    pub choice: Choice,
+    pub key: Key,
+    pub tuning: &'a Tuning,
+    pub traced: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub moment: &'a Moment<'a>,
+    pub tree: &'a Tree,
+    pub region: u32,
+    pub label: LabelId,
+    pub kind: &'a Kind,
+    pub order: &'a Order,
+    pub context: &'a [i64],
+    pub holdings: &'a Holdings,
+    /// The contents of all regions. Empty for local rules, which read no others.
+    pub others: &'a [Contents],
+}
+
+impl<'a> Site<'a> {
+    #[inline]
+    pub fn new(
+        moment: &'a Moment<'a>,
+        tree: &'a Tree,
+        region: u32,
+        holdings: &'a Holdings,
+        others: &'a [Contents],
+    ) -> Self {
+        let label = tree.node(region).label;
+        let shared = moment.program.labels.get(label);
+        let kind = &moment.program.kinds[shared.kind];
+        let (order, context) = (&kind.orders[shared.order], &shared.context[..]);
+        Site { moment, tree, region, label, kind, order, context, holdings, others }
+    }
+
+    #[inline]
+    pub fn rule(&self, position: u32) -> &'a Rule {
+        &self.kind.rules[position as usize]
+    }
+
+    /// Room for any rule's variables, with the membrane's filled in.
+    #[inline]
+    pub fn bindings(&self) -> Bindings {
+        let mut bindings = Bindings::from_elem(0, self.kind.width);
+        for (slot, value) in bindings.iter_mut().zip(self.context) {
+            *slot = *value;
+        }
+        bindings
+    }
+
+    #[inline]
+    pub fn partners(&self, link: &Link, variables: &[i64]) -> Partners<'a> {
+        self.tree.partners(self.region, &link.place, &self.moment.program.labels, variables)
+    }
+
+    pub fn count(&self, region: u32, object: u64) -> u64 {
+        if region == self.region {
+            self.holdings.objects.count(object)
+        } else {
+            self.others[region as usize].count(object)
+        }
+    }
+
+    /// A region's holdings, if they can have values.
+    pub fn valued(&self, region: u32) -> Option<&'a Holdings> {
+        if region == self.region {
+            Some(self.holdings)
+        } else {
+            self.others[region as usize].valued()
+        }
+    }
+}

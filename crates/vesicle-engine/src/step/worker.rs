@@ -1,0 +1,192 @@
+//! One thread's part of a phase: visiting membranes, and delivering their mail.
+
+use rayon::prelude::*;
+use vesicle_model::Mode;
+
+use super::apply::{Applier, Delta};
+use super::fault::Fault;
+use super::found::Found;
+use super::joint::Plan;
+use super::post::{Mail, Outbox, addressed_to};
+use super::site::{Moment, Site};
+use crate::choose::{Contest, Ranking};
+use crate::random::Purpose;
+use crate::store::{Contents, ENVIRONMENT, Holdings, Tree};
+use crate::trace::{Change, Use};
+
+/// Buffers that are kept from step to step, and what a piece of the work leaves behind.
+#[derive(Debug, Default)]
+// Threads write to their workers all the time, and must not share a cache line.
+#[repr(align(128))]
+pub(crate) struct Worker {
+    found: Found,
+    ranking: Ranking,
+    contest: Contest,
+    delta: Delta,
+    spare: Holdings,
+    pub outbox: Outbox,
+    /// The regions in which something was used or drawn, ascending.
+    pub changed: Vec<u32>,
+    pub uses: Vec<Use>,
+    pub changes: Vec<Change>,
+}
+
+/// Runs `job` on each of `regions`, which ascend, in so many pieces. Returns the workers used.
+#[inline]
+pub(crate) fn spread<'w>(
+    workers: &'w mut Vec<Worker>,
+    pieces: usize,
+    regions: &[u32],
+    mut contents: &mut [Contents],
+    job: impl Fn(&mut Worker, u32, &mut Contents) -> Result<(), Fault> + Sync,
+) -> Result<&'w mut [Worker], Fault> {
+    let pieces = pieces.min(regions.len()).max(1);
+    if workers.len() < pieces {
+        workers.resize_with(pieces, Worker::default);
+    }
+    if pieces == 1 {
+        let worker = &mut workers[0];
+        regions
+            .iter()
+            .try_for_each(|&region| job(worker, region, &mut contents[region as usize]))?;
+        return Ok(&mut workers[..1]);
+    }
+    let mut first = 0;
+    let split = regions.chunks(regions.len().div_ceil(pieces)).map(|regions| {
+        let end = regions[regions.len() - 1] + 1;
+        let mine =
+            contents.split_off_mut(..(end - first) as usize).expect("every region has contents");
+        (regions, std::mem::replace(&mut first, end), mine)
+    });
+    let outcomes: Vec<_> = (split.collect::<Vec<_>>().into_par_iter().zip(&mut *workers))
+        .map(|((regions, first, contents), worker)| {
+            regions.iter().try_for_each(|&region| {
+                job(worker, region, &mut contents[(region - first) as usize])
+            })
+        })
+        .collect();
+    let used = outcomes.len();
+    outcomes.into_iter().collect::<Result<(), _>>()?;
+    Ok(&mut workers[..used])
+}
+
+impl Worker {
+    /// Chooses a membrane's local rules, and applies them together with its part of the plan.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        moment: &Moment,
+        tree: &Tree,
+        plan: &Plan,
+        region: u32,
+        contents: &mut Contents,
+    ) -> Result<(), Fault> {
+        let Worker { found, delta, contest, .. } = self;
+        let holdings = contents.open(&mut self.spare);
+        let site = Site::new(moment, tree, region, holdings, &[]);
+        let variables = &mut site.bindings()[..];
+        site.applicable(
+            &site.kind.stages[moment.phase].local,
+            variables,
+            found,
+            &mut self.ranking,
+        )?;
+        if found.contested.len() > 1 {
+            contest.clear();
+            site.enter(&found.contested, &found.numbers, contest);
+            contest.choose(Mode::Maximal, moment.choice, || {
+                moment.key.stream(Purpose::LocalChoice, region)
+            });
+            found
+                .contested
+                .iter_mut()
+                .zip(contest.outcome())
+                .for_each(|(instance, times)| instance.times = times);
+        }
+        let mut active = found.len() > 0;
+        let (outbox, uses) = (&mut self.outbox, &mut self.uses);
+        let mut applier = Applier { site: &site, variables, delta, outbox, uses, rng: None };
+        for &instance in &found.certain {
+            applier.instance(instance, &found.numbers, &[])?;
+        }
+        for run in found.runs.drain(..) {
+            applier.run(&run, &found.numbers)?;
+        }
+        for &instance in found.contested.iter().filter(|instance| instance.times > 0) {
+            let rule = site.rule(instance.rule);
+            let variant = instance.bind(rule, &found.numbers, applier.variables);
+            let bound =
+                site.fetch(rule, applier.variables, variant, &mut applier.delta.values_taken);
+            applier.instance(instance, &found.numbers, &bound)?;
+        }
+        if !plan.grants.is_empty() {
+            for grant in addressed_to(&plan.grants, region) {
+                applier.instance(grant.instance, &plan.numbers, &grant.bound)?;
+                active = true;
+            }
+            delta.taken.entries.extend(addressed_to(&plan.drawn, region));
+            delta.values_taken.extend(
+                addressed_to(&plan.drawn_values, region).map(|&position| (region, position)),
+            );
+            active |= !delta.taken.is_empty() || !delta.values_taken.is_empty();
+        }
+        if active {
+            self.changed.push(region);
+            settle(moment, tree, region, holdings, delta, &mut self.changes)?;
+            contents.close(&mut self.spare, tree.len() > moment.tuning.crowd);
+        }
+        Ok(())
+    }
+
+    /// Adds a region's part of sorted mail to its contents.
+    pub fn deliver(
+        &mut self,
+        moment: &Moment,
+        tree: &Tree,
+        mail: &Mail,
+        region: u32,
+        contents: &mut Contents,
+    ) -> Result<(), Fault> {
+        let holdings = contents.open(&mut self.spare);
+        let Delta { given, values_given, .. } = &mut self.delta;
+        given.entries.extend(addressed_to(&mail.entries, region));
+        given.sweeps.extend(addressed_to(&mail.sweeps, region).cloned());
+        values_given.extend(addressed_to(&mail.values, region).cloned());
+        settle(moment, tree, region, holdings, &mut self.delta, &mut self.changes)?;
+        contents.close(&mut self.spare, tree.len() > moment.tuning.crowd);
+        Ok(())
+    }
+}
+
+/// Makes the changes in `delta`, and leaves it empty.
+#[inline]
+fn settle(
+    moment: &Moment,
+    tree: &Tree,
+    region: u32,
+    holdings: &mut Holdings,
+    delta: &mut Delta,
+    changes: &mut Vec<Change>,
+) -> Result<(), Fault> {
+    let supply = &moment.program.supply;
+    if region == ENVIRONMENT && !supply.is_empty() {
+        delta.given.entries = delta.given.spelled_out(supply);
+        delta.given.sweeps.clear();
+        delta.given.entries.retain(|entry| supply.count(entry.0) == 0);
+    }
+    delta.values_taken.sort_unstable();
+    if moment.traced {
+        changes.push(Change::of(region, tree.node(region).label, holdings, delta));
+    }
+    holdings
+        .objects
+        .apply(&mut delta.taken, &mut delta.given, moment.tuning)
+        .map_err(Fault::overflow(region))?;
+    if !delta.values_taken.is_empty() || !delta.values_given.is_empty() {
+        let (mut position, mut taken) =
+            (0.., delta.values_taken.drain(..).map(|taken| taken.1).peekable());
+        holdings.values.retain(|_| taken.next_if_eq(&position.next().unwrap_or(0)).is_none());
+        holdings.add_values(delta.values_given.drain(..));
+    }
+    Ok(())
+}

@@ -1,0 +1,208 @@
+//! What one region holds, either open or, in a crowd of membranes, packed into bytes.
+
+use std::ops::Range;
+
+use smol_str::SmolStr;
+use vesicle_model::Diagnostic;
+use vesicle_values::{Carrier, Code, Rng, Value};
+
+use super::multiset::{Entry, Multiset};
+
+/// An object that carries a value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Valued {
+    /// The declared name.
+    pub name: SmolStr,
+    /// The number, vector or matrix.
+    pub value: Value,
+    /// Its score, if the declaration names a function; lower is better.
+    pub score: Option<f64>,
+    pub(crate) carrier: usize,
+}
+
+impl Valued {
+    /// The objects that a product `z(code)` stands for.
+    pub(crate) fn make(
+        carriers: &[Carrier],
+        carrier: usize,
+        code: &Code,
+        locals: &[Value],
+        rng: &mut Rng,
+    ) -> Result<impl Iterator<Item = Valued> + use<>, Diagnostic> {
+        let name = SmolStr::new(carriers[carrier].name());
+        let values = carriers[carrier].make(code, locals, rng)?.into_iter();
+        Ok(values.map(move |(value, score)| Valued { name: name.clone(), value, score, carrier }))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Holdings {
+    pub objects: Multiset,
+    /// By carrier, then by score, then by arrival.
+    pub values: Vec<Valued>,
+}
+
+impl Holdings {
+    /// The positions of one carrier's objects.
+    pub fn carried(&self, carrier: usize) -> Range<usize> {
+        let before = |carrier| self.values.partition_point(|value| value.carrier < carrier);
+        before(carrier)..before(carrier + 1)
+    }
+
+    pub fn add_values(&mut self, arrivals: impl IntoIterator<Item = Valued>) {
+        let before = self.values.len();
+        self.values.extend(arrivals);
+        if self.values.len() > before {
+            let score = |value: &Valued| value.score.unwrap_or(0.0);
+            self.values
+                .sort_by(|a, b| a.carrier.cmp(&b.carrier).then(score(a).total_cmp(&score(b))));
+        }
+    }
+}
+
+/// Packed, an entry takes two bytes or so where an open one takes sixteen.
+#[derive(Clone, Debug)]
+pub(crate) enum Contents {
+    /// For each entry, the gap from the last id and the count, both in LEB128.
+    Packed(Vec<u8>),
+    Open(Box<Holdings>),
+}
+
+impl Default for Contents {
+    fn default() -> Self {
+        Contents::Packed(Vec::new())
+    }
+}
+
+impl Contents {
+    pub fn new(mut holdings: Holdings, crowded: bool) -> Contents {
+        let mut contents = Contents::default();
+        contents.close(&mut holdings, crowded);
+        contents
+    }
+
+    /// The holdings, unpacked into `spare` if need be.
+    #[inline]
+    pub fn read<'a>(&'a self, spare: &'a mut Holdings) -> &'a Holdings {
+        match self {
+            Contents::Open(holdings) => holdings,
+            Contents::Packed(bytes) => unpack_into(bytes, spare),
+        }
+    }
+
+    pub fn into_holdings(mut self) -> Holdings {
+        std::mem::take(self.open(&mut Holdings::default()))
+    }
+
+    /// As [`Self::read`]. A change is kept only if [`Self::close`] follows, with the same `spare`.
+    #[inline]
+    pub fn open<'a>(&'a mut self, spare: &'a mut Holdings) -> &'a mut Holdings {
+        match self {
+            Contents::Open(holdings) => holdings,
+            Contents::Packed(bytes) => unpack_into(bytes, spare),
+        }
+    }
+
+    #[inline]
+    pub fn close(&mut self, spare: &mut Holdings, crowded: bool) {
+        let packable = |holdings: &Holdings| {
+            crowded && holdings.objects.blocks.is_empty() && holdings.values.is_empty()
+        };
+        match self {
+            Contents::Open(holdings) if packable(holdings) => {
+                let mut bytes = Vec::new();
+                pack(&holdings.objects.row, &mut bytes);
+                *self = Contents::Packed(bytes);
+            }
+            Contents::Open(_) => {}
+            Contents::Packed(bytes) if packable(spare) => pack(&spare.objects.row, bytes),
+            Contents::Packed(_) => *self = Contents::Open(Box::new(std::mem::take(spare))),
+        }
+    }
+
+    pub fn count(&self, id: u64) -> u64 {
+        match self {
+            Contents::Open(holdings) => holdings.objects.count(id),
+            Contents::Packed(bytes) => unpack(bytes)
+                .find(|entry| entry.0 >= id)
+                .filter(|entry| entry.0 == id)
+                .map_or(0, |entry| entry.1),
+        }
+    }
+
+    /// In ascending order.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        let (bytes, open) = match self {
+            Contents::Packed(bytes) => (&bytes[..], None),
+            Contents::Open(holdings) => (&[][..], Some(holdings)),
+        };
+        unpack(bytes).chain(open.into_iter().flat_map(|holdings| holdings.objects.entries()))
+    }
+
+    /// The holdings, if they can have values.
+    pub fn valued(&self) -> Option<&Holdings> {
+        if let Contents::Open(holdings) = self { Some(holdings) } else { None }
+    }
+
+    /// Roughly the nanoseconds that a step spends on these contents.
+    #[inline]
+    pub fn work(&self) -> u64 {
+        match self {
+            Contents::Open(holdings) => holdings.objects.work(),
+            Contents::Packed(bytes) => 8 * bytes.len() as u64,
+        }
+    }
+
+    /// The memory that a copy would take.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Contents::Packed(bytes) => bytes.capacity(),
+            Contents::Open(holdings) => {
+                size_of::<Holdings>() + holdings.objects.bytes() + size_of_val(&holdings.values[..])
+            }
+        }
+    }
+}
+
+fn pack(row: &[Entry], bytes: &mut Vec<u8>) {
+    bytes.clear();
+    // Exact for small gaps and counts; growing by doubling would waste a third of a crowd's memory.
+    bytes.reserve_exact(2 * row.len() + 8);
+    let mut last = 0;
+    for &(id, count) in row {
+        for mut number in [id - last, count] {
+            while number >= 0x80 {
+                bytes.push(number as u8 | 0x80);
+                number >>= 7;
+            }
+            bytes.push(number as u8);
+        }
+        last = id;
+    }
+}
+
+fn unpack(bytes: &[u8]) -> impl Iterator<Item = Entry> {
+    let mut bytes = bytes.iter();
+    let mut number = move || {
+        let (mut number, mut shift) = (0, 0);
+        loop {
+            let byte = *bytes.next()?;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Some(number);
+            }
+            shift += 7;
+        }
+    };
+    let mut id = 0;
+    std::iter::from_fn(move || {
+        id += number()?;
+        Some((id, number()?))
+    })
+}
+
+fn unpack_into<'a>(bytes: &[u8], holdings: &'a mut Holdings) -> &'a mut Holdings {
+    holdings.objects.row.clear();
+    holdings.objects.row.extend(unpack(bytes));
+    holdings
+}

@@ -1,0 +1,16 @@
+//! What regions hold, and how membranes nest.
+
+mod contents;
+mod kernels;
+mod lane;
+mod multiset;
+mod sweep;
+mod tree;
+
+pub use contents::Valued;
+pub(crate) use contents::{Contents, Holdings};
+pub(crate) use kernels::{for_each_below, lower_to_quotient, nonzero};
+pub(crate) use lane::Lane;
+pub(crate) use multiset::{Entry, Multiset, Overflow};
+pub(crate) use sweep::{Amounts, Batch, Sweep};
+pub(crate) use tree::{ENVIRONMENT, Partners, Tree};

@@ -1,0 +1,36 @@
+//! The sizes at which the engine changes its method. None of them changes a run.
+
+/// Thresholds for the fast paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tuning {
+    /// The shortest loop that is run by a kernel over a dense block.
+    pub(crate) lane: u64,
+    /// The least work, in nanoseconds roughly, that is split across threads.
+    pub(crate) parallel: u64,
+    /// The number of membranes from which their contents are kept packed.
+    pub(crate) crowd: usize,
+}
+
+impl Tuning {
+    /// Every fast path and every split across threads, however small the system. For tests.
+    pub const EAGER: Tuning = Tuning { lane: 1, parallel: 1, crowd: 0 };
+
+    /// Into how many pieces to split so much work.
+    #[inline]
+    pub(crate) fn pieces(&self, work: u64) -> usize {
+        if work < self.parallel {
+            return 1;
+        }
+        // Several for each thread even out pieces of unequal cost.
+        let threads = rayon::current_num_threads();
+        let most = if threads == 1 { 1 } else { 8 * threads };
+        (work.saturating_mul(2) / self.parallel).min(most as u64) as usize
+    }
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        // Waking the pool costs about 12 µs, which two threads win back from about 50 µs of work.
+        Tuning { lane: 32, parallel: 50_000, crowd: 20_000 }
+    }
+}
