@@ -1,0 +1,92 @@
+//! Regions chosen by label.
+
+use std::collections::BTreeSet;
+
+use vesicle_engine::{LabelId, Program, RegionView, Simulation};
+use vesicle_model::{Diagnostic, Span};
+
+/// The name and the indices in a spelling such as `D[1, 2]`.
+pub fn split_symbol(spelling: &str) -> Option<(&str, Vec<i64>)> {
+    let Some((name, indices)) = spelling.split_once('[') else {
+        return Some((spelling.trim(), Vec::new()));
+    };
+    let indices = indices.trim_end().strip_suffix(']')?.split(',');
+    let indices = indices.map(|index| index.trim().parse().ok());
+    Some((name.trim(), indices.collect::<Option<_>>()?))
+}
+
+/// Some of the regions of a system; by default none.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    environment: bool,
+    labels: BTreeSet<LabelId>,
+}
+
+impl Selection {
+    /// Adds a label such as `row[3]`, a whole family such as `row`, `env` or `all`.
+    pub fn add(&mut self, program: &Program, wanted: &str) -> Result<(), Diagnostic> {
+        let symbol = split_symbol(wanted);
+        let matches = |label: &LabelId| {
+            let label = program.label(*label);
+            symbol.as_ref().is_some_and(|(name, indices)| {
+                label.name() == *name && (indices.is_empty() || label.indices() == indices)
+            })
+        };
+        match wanted {
+            "env" => self.environment = true,
+            _ if program.labels().any(|label| matches(&label)) => {
+                self.labels.extend(program.labels().filter(matches))
+            }
+            "all" => {
+                self.environment = true;
+                self.labels.extend(program.labels());
+            }
+            _ => return Err(unknown(program, wanted)),
+        }
+        Ok(())
+    }
+
+    /// Whether nothing was added.
+    pub fn is_empty(&self) -> bool {
+        !self.environment && self.labels.is_empty()
+    }
+
+    /// The chosen regions that are alive: the environment, then membranes by id.
+    pub fn regions<'a>(&self, simulation: &'a Simulation) -> impl Iterator<Item = RegionView<'a>> {
+        let membranes = (!self.labels.is_empty()).then(|| simulation.membranes());
+        let membranes = membranes
+            .into_iter()
+            .flatten()
+            .filter(|view| self.labels.contains(&view.label()));
+        self.environment
+            .then(|| simulation.environment())
+            .into_iter()
+            .chain(membranes)
+    }
+}
+
+fn unknown(program: &Program, wanted: &str) -> Diagnostic {
+    let error = Diagnostic::error(
+        Span::default(),
+        format!("no membrane has the label `{wanted}`"),
+    );
+    let name = wanted.split('[').next().unwrap_or(wanted).trim();
+    let labels = || program.labels().map(|label| program.label(label));
+    let family = || labels().filter(|label| label.name() == name);
+    let lowest = family().min_by_key(|label| label.indices().to_vec());
+    let highest = family().max_by_key(|label| label.indices().to_vec());
+    if let (Some(lowest), Some(highest)) = (lowest, highest) {
+        return error.hint(format!("that family runs from `{lowest}` to `{highest}`"));
+    }
+    let names: BTreeSet<String> = labels().map(|label| label.name().to_owned()).collect();
+    let names = || names.iter().map(String::as_str);
+    let listed: Vec<&str> = names().take(20).collect();
+    let more = if names().len() > listed.len() {
+        ", ..."
+    } else {
+        ""
+    };
+    error
+        .suggest(name, names().chain(["env", "all"]))
+        .hint(format!("the labels are {}{more}", listed.join(", ")))
+}

@@ -1,0 +1,71 @@
+//! Words on wrapped lines.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+const WIDTH: usize = 100;
+
+/// A heading, and words that go on below it at a fixed margin.
+pub(crate) struct Paragraph<'a> {
+    out: &'a mut dyn Write,
+    margin: usize,
+    column: usize,
+    is_fresh: bool,
+}
+
+impl<'a> Paragraph<'a> {
+    pub fn new(out: &'a mut dyn Write, heading: &str, margin: usize) -> io::Result<Self> {
+        write!(out, "{heading:<0$}", margin - 1)?;
+        let column = heading.chars().count().max(margin - 1);
+        Ok(Self {
+            out,
+            margin,
+            column,
+            is_fresh: true,
+        })
+    }
+
+    /// Adds a word, which is never split.
+    pub fn word(&mut self, word: &str) -> io::Result<()> {
+        self.make_room(word.chars().count(), 0)?;
+        self.column += 1 + word.chars().count();
+        self.is_fresh = false;
+        write!(self.out, " {word}")
+    }
+
+    /// Adds words that belong together, on a new line unless all fit on this one.
+    pub fn clause(&mut self, words: &[String]) -> io::Result<()> {
+        let length: usize = words.iter().map(|word| 1 + word.chars().count()).sum();
+        self.make_room(length, 2)?;
+        words.iter().try_for_each(|word| self.word(word))
+    }
+
+    fn make_room(&mut self, length: usize, gap: usize) -> io::Result<()> {
+        if self.is_fresh {
+            Ok(())
+        } else if self.column + gap + 1 + length > WIDTH {
+            (self.column, self.is_fresh) = (self.margin - 1, true);
+            write!(self.out, "\n{:1$}", "", self.column)
+        } else {
+            self.column += gap;
+            write!(self.out, "{:gap$}", "")
+        }
+    }
+
+    pub fn end(self) -> io::Result<()> {
+        writeln!(self.out)
+    }
+}
+
+/// `a`, `a^3`
+pub(crate) fn power(base: impl Display, count: u64) -> String {
+    match count {
+        1 => base.to_string(),
+        _ => format!("{base}^{count}"),
+    }
+}
+
+/// `1 step`, `2 steps`
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
