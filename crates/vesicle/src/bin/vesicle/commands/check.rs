@@ -1,0 +1,29 @@
+//! `vesicle check`
+
+use vesicle::Options;
+
+use crate::failure::{Failure, show};
+use crate::input::Input;
+use crate::output::print;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn execute(args: &Args) -> Result<(), Failure> {
+    let compiled = args.input.compile()?;
+    let warnings = compiled.program().warnings();
+    if !warnings.is_empty() {
+        show(&warnings, compiled.sources());
+    }
+    // Some faults, such as a negative count, show only in the first configuration.
+    std::mem::forget(compiled.start(Options::default())?);
+    let file = args.input.file.display();
+    print(|out| match warnings.len() {
+        0 => writeln!(out, "{file}: no errors, no warnings"),
+        1 => writeln!(out, "{file}: no errors, 1 warning"),
+        many => writeln!(out, "{file}: no errors, {many} warnings"),
+    })
+}

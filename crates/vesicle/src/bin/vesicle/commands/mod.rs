@@ -1,0 +1,7 @@
+//! One module for each command, with its `Args` and its `execute`.
+
+pub mod check;
+pub mod completions;
+pub mod convert;
+pub mod list;
+pub mod run;

@@ -1,0 +1,174 @@
+//! `vesicle run`
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, IsTerminal};
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+
+use vesicle::report::{Selection, Summary, record};
+use vesicle::{Choice, Error, ErrorKind, Limits, Options, Run, Stop};
+
+use crate::failure::{Failure, fault};
+use crate::input::Input;
+use crate::interrupt::Interrupt;
+use crate::output::{print, spare_inputs};
+use crate::progress::with_progress;
+use crate::watchers::Watchers;
+
+const EXAMPLES: &str = "\
+Examples:
+  vesicle run mknng_p --trace
+  vesicle run mknng_p --steps 2 --show skin
+  vesicle run mknng_p --data points=points.csv --set k=15 --json
+  vesicle run squares --seed 7 --record squares.jsonl";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ChoiceFlag {
+    /// By the seed
+    Random,
+    /// Rules in written order, each as often as it fits
+    First,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Stop after N steps
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// The seed of the random choices [default: a fresh one, which is printed]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// How to pick among the valid steps [default: as the file says]
+    #[arg(long, ignore_case = true)]
+    choice: Option<ChoiceFlag>,
+    /// The number of threads; it never changes the result [default: one a core]
+    #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Also list these regions: a label such as 'row[3]', a family such as row, env or all
+    #[arg(long, value_name = "LABEL")]
+    show: Vec<String>,
+    /// Print one JSON object instead of text
+    #[arg(long)]
+    json: bool,
+    /// Print each step: the rules used, how often, where, and what changed
+    #[arg(long)]
+    trace: bool,
+    /// Write each step to a file, as JSON Lines
+    #[arg(long, value_name = "FILE.jsonl")]
+    record: Option<PathBuf>,
+}
+
+/// A seed below 2^53, which any reader of JSON keeps exact.
+fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(()) >> 11
+}
+
+impl Args {
+    fn options(&self) -> Options {
+        Options {
+            seed: self.seed.unwrap_or_else(fresh_seed),
+            choice: self.choice.map(|choice| match choice {
+                ChoiceFlag::Random => Choice::Random,
+                ChoiceFlag::First => Choice::First,
+            }),
+            ..Options::default()
+        }
+    }
+
+    fn watchers(&self, run: &Run) -> Result<Watchers, Failure> {
+        let mut watchers = Watchers::default();
+        if let Some(path) = &self.record {
+            watchers.record_to(path, run)?;
+        }
+        match (self.trace, self.json) {
+            (true, true) => watchers.trace_to(Box::new(io::stderr()), run),
+            (true, false) => watchers.trace_to(Box::new(io::stdout()), run),
+            (false, _) => {}
+        }
+        Ok(watchers)
+    }
+}
+
+pub fn execute(args: &Args) -> Result<(), Failure> {
+    let interrupt = Interrupt::install()?;
+    if let Some(path) = &args.record {
+        spare_inputs(path, args.input.paths())?;
+    }
+    if let Some(threads) = args.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+        pool.build_global()
+            .map_err(|cause| fault(format!("cannot start {threads} threads: {cause}")))?;
+    }
+    let compiled = args.input.compile()?;
+    let mut shown = Selection::default();
+    for label in &args.show {
+        shown.add(compiled.program(), label)?;
+    }
+    // The system takes a huge configuration back faster than its destructor would.
+    let mut run = ManuallyDrop::new(compiled.start(args.options())?);
+    let stop_now = interrupt.defer();
+    let mut watchers = args.watchers(&run)?;
+
+    let mut is_abandoned = false;
+    let mut advance = |progress: Option<&_>| {
+        let limits = Limits {
+            steps: args.steps,
+            interrupt: Some(stop_now),
+            progress,
+        };
+        if watchers.is_empty() {
+            return run.run(limits);
+        }
+        run.run_traced(limits, |step, run| {
+            watchers.step(step, run);
+            if watchers.are_lost() {
+                is_abandoned = true;
+                stop_now.store(true, Relaxed);
+            }
+        })
+    };
+    // A trace on the terminal is its own progress line.
+    let outcome = if args.trace && (args.json || io::stdout().is_terminal()) {
+        advance(None)
+    } else {
+        with_progress(args.steps, |steps| advance(Some(steps)))
+    };
+
+    let end = ending(&outcome, run.steps());
+    let watched = watchers.finish(&end);
+    let summary = ManuallyDrop::new(Summary::new(run.simulation(), end.stop, end.error, &shown));
+    let printed = print(|out| {
+        if args.json {
+            summary.write_json(out)
+        } else {
+            summary.write_text(out)
+        }
+    });
+    let stop = outcome?;
+    watched.and(printed)?;
+    match stop {
+        Stop::Interrupted if !is_abandoned => Err(Failure::Interrupted),
+        _ => Ok(()),
+    }
+}
+
+fn ending(outcome: &Result<Stop, Error>, steps: u64) -> record::End {
+    let stop = match outcome {
+        Ok(stop) => *stop,
+        Err(error) if error.kind() == ErrorKind::Limit => Stop::Limit,
+        Err(_) => Stop::Error,
+    };
+    let fault = outcome
+        .as_ref()
+        .err()
+        .and_then(|error| error.diagnostics().first());
+    record::End {
+        stop,
+        steps,
+        error: fault.map(|fault| fault.message.clone()),
+    }
+}

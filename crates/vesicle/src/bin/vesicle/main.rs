@@ -1,0 +1,82 @@
+//! The `vesicle` command.
+
+mod commands;
+mod failure;
+mod input;
+mod interrupt;
+mod output;
+mod progress;
+mod watchers;
+
+use std::process::ExitCode;
+
+use clap::{ArgAction, Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::fmt::format::FmtSpan;
+
+use commands::{check, completions, convert, list, run};
+
+const EXAMPLES: &str = "\
+Examples:
+  vesicle list                                the bundled systems
+  vesicle run mknng_p                         run one of them
+  vesicle run my.psys --set n=10 --trace      follow your own, step by step
+  vesicle check my.psys                       find its mistakes without running it
+  vesicle convert my.psys -o my.ron           write it as RON
+
+Exit codes: 0 halted or made the steps asked for, 1 the run hit an error, 2 bad usage or input,
+3 stopped by a resource limit, 130 interrupted.";
+
+/// A fast, faithful simulator for P systems (membrane computing)
+#[derive(Parser)]
+#[command(name = "vesicle", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log the stages and their times to stderr; repeat for more
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    verbose: u8,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a system until it halts, and print its output
+    Run(run::Args),
+    /// Report a system's errors and warnings without running it
+    Check(check::Args),
+    /// Write a system as .psys or .ron
+    Convert(convert::Args),
+    /// List the bundled systems
+    List,
+    /// Print a script that completes this command in a shell
+    Completions(completions::Args),
+}
+
+fn start_logging(verbosity: u8) {
+    let level = match verbosity {
+        0 => return,
+        1 => Level::INFO,
+        2 => Level::DEBUG,
+        _ => Level::TRACE,
+    };
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_span_events(FmtSpan::CLOSE)
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false)
+        .init();
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(cli.verbose);
+    let outcome = match cli.command {
+        Command::Run(args) => run::execute(&args),
+        Command::Check(args) => check::execute(&args),
+        Command::Convert(args) => convert::execute(&args),
+        Command::List => list::execute(),
+        Command::Completions(args) => completions::execute(&args),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,41 @@
+//! A line on the terminal that says how far a long run has got.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+const PERIOD: Duration = Duration::from_millis(500);
+const CLEAR_LINE: &str = "\r\x1b[K";
+
+/// Does some work, which keeps a count of its steps up to date.
+///
+/// Another thread reads the clock and draws, so that a step costs one store.
+pub fn with_progress<T>(total: Option<u64>, work: impl FnOnce(&AtomicU64) -> T) -> T {
+    let steps = &AtomicU64::new(0);
+    if !io::stderr().is_terminal() {
+        return work(steps);
+    }
+    std::thread::scope(|scope| {
+        let (_working, done) = channel::<()>();
+        scope.spawn(move || {
+            let started = Instant::now();
+            let total = total
+                .map(|total| format!(" of {total}"))
+                .unwrap_or_default();
+            let mut is_drawn = false;
+            while done.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
+                let (steps, seconds) = (steps.load(Relaxed), started.elapsed().as_secs());
+                is_drawn |= write!(
+                    io::stderr(),
+                    "{CLEAR_LINE}{steps}{total} steps in {seconds} s; Ctrl-C stops"
+                )
+                .is_ok();
+            }
+            if is_drawn {
+                let _ = write!(io::stderr(), "{CLEAR_LINE}");
+            }
+        });
+        work(steps)
+    })
+}

@@ -1,0 +1,50 @@
+//! Reads users' files.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use vesicle_model::{Diagnostic, Span};
+use vesicle_table::{Table, decode};
+
+use crate::Error;
+
+pub(crate) const SYSTEM_MEGABYTES: u64 = 256;
+const TABLE_MEGABYTES: u64 = 2000;
+
+pub(crate) fn read_text(path: &Path, megabytes: u64) -> Result<String, Error> {
+    let shown = path.display();
+    let unreadable =
+        |cause| Diagnostic::error(Span::default(), format!("cannot read `{shown}`: {cause}"));
+    let too_large = || {
+        Diagnostic::limit(
+            Span::default(),
+            format!("`{shown}` is past the limit of {megabytes} MB"),
+        )
+    };
+    let limit = megabytes * 1_000_000;
+    let file = File::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    if length > limit {
+        return Err(too_large().into());
+    }
+    // A pipe tells its length only by ending.
+    let mut bytes = Vec::with_capacity(length as usize);
+    if file
+        .take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)? as u64
+        > limit
+    {
+        return Err(too_large().into());
+    }
+    Ok(decode(&bytes))
+}
+
+/// Reads a table from a file. `labels` are further columns that are not features.
+pub fn read_table(path: impl AsRef<Path>, labels: &[&str]) -> Result<Table, Error> {
+    let path = path.as_ref();
+    let _span = tracing::info_span!("read_table", path = %path.display()).entered();
+    let text = read_text(path, TABLE_MEGABYTES)?;
+    Ok(Table::parse(&path.to_string_lossy(), text, labels)?)
+}

@@ -1,0 +1,188 @@
+//! A system with its parameters, before and after it is compiled.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use vesicle_engine::{Options, Program, Simulation};
+use vesicle_model::{Diagnostic, Sources, Span, System};
+use vesicle_table::{Numbers, Table};
+use vesicle_values::{Arguments, Array, Value};
+
+use crate::files::{SYSTEM_MEGABYTES, read_text};
+use crate::{Bundled, Error, ErrorKind, Format, Run};
+
+/// A system as written, and the values given for its parameters.
+///
+/// Names and types of parameters are checked when it is compiled or started.
+#[derive(Clone)]
+pub struct Model {
+    system: Arc<System>,
+    sources: Arc<Sources>,
+    arguments: Arguments,
+}
+
+fn bad_input(diagnostics: Vec<Diagnostic>, sources: &Arc<Sources>) -> Error {
+    Error::new(ErrorKind::Input, diagnostics, sources.clone())
+}
+
+fn not_found(message: String, name: &str) -> Error {
+    let names: Vec<&str> = Bundled::ALL.iter().map(Bundled::name).collect();
+    Diagnostic::error(Span::default(), message)
+        .suggest(
+            name,
+            names
+                .iter()
+                .copied()
+                .chain(Bundled::ALL.iter().map(|each| each.file)),
+        )
+        .hint(format!("the bundled systems are {}", names.join(", ")))
+        .into()
+}
+
+impl Model {
+    /// Reads a file or, if there is none at the path, the bundled system of that name.
+    ///
+    /// The extension gives the format; without a known one it is `.psys`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Model, Error> {
+        let path = path.as_ref();
+        let name = path.to_string_lossy();
+        if !path.is_file() && Bundled::find(&name).is_some() {
+            return Self::bundled(&name);
+        }
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            return Err(not_found(
+                format!("there is no file or bundled system `{name}`"),
+                &name,
+            ));
+        }
+        Self::from_file(&name, read_text(path, SYSTEM_MEGABYTES)?)
+    }
+
+    /// A bundled system: `mknng_p`, or `mknng_p.ron` for its RON form.
+    pub fn bundled(name: &str) -> Result<Model, Error> {
+        match Bundled::find(name) {
+            Some(Bundled { file, text }) => Self::from_file(file, text.into()),
+            None => Err(not_found(
+                format!("there is no bundled system `{name}`"),
+                name,
+            )),
+        }
+    }
+
+    fn from_file(name: &str, text: String) -> Result<Model, Error> {
+        Self::parse_as(
+            Format::of(Path::new(name)).unwrap_or(Format::Psys),
+            name,
+            text,
+        )
+    }
+
+    /// Reads a text in the `.psys` language.
+    pub fn parse(text: impl Into<String>) -> Result<Model, Error> {
+        Self::parse_as(Format::Psys, "<text>", text)
+    }
+
+    /// Reads a text in any format, which messages call `name`.
+    pub fn parse_as(format: Format, name: &str, text: impl Into<String>) -> Result<Model, Error> {
+        let _span = tracing::info_span!("parse", name).entered();
+        let mut sources = Sources::default();
+        let parsed = format.parse(sources.add(name, text));
+        let sources = Arc::new(sources);
+        Ok(Model {
+            system: Arc::new(parsed.map_err(|faults| bad_input(faults, &sources))?),
+            sources,
+            arguments: Arguments::default(),
+        })
+    }
+
+    /// Gives a parameter a value.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) -> &mut Self {
+        self.arguments.set(name, value.into());
+        self
+    }
+
+    /// Gives a parameter the value of an expression, such as `2^10` or `[[1, 2], [3, 4]]`.
+    pub fn set_expression(&mut self, name: &str, expression: &str) -> Result<&mut Self, Error> {
+        let file = Arc::make_mut(&mut self.sources).add(format!("the value of {name}"), expression);
+        let parsed = vesicle_dsl::parse_expression(file);
+        let parsed = parsed.map_err(|faults| bad_input(faults, &self.sources))?;
+        self.arguments.set_expression(name, parsed);
+        Ok(self)
+    }
+
+    /// Gives a parameter the features of a table. One row or column also serves as a vector.
+    pub fn set_table(&mut self, name: &str, table: &Table) -> &mut Self {
+        let shape = table.shape().to_vec();
+        let array = match table.numbers() {
+            Numbers::Whole(data) => Array::from_ints(shape, data.clone()),
+            Numbers::Real(data) => Array::from_reals(shape, data.clone()),
+        };
+        self.set(name, array)
+    }
+
+    /// What has been given so far. Functions written in Rust are registered here.
+    pub fn arguments_mut(&mut self) -> &mut Arguments {
+        &mut self.arguments
+    }
+
+    /// The system as written.
+    pub fn system(&self) -> &System {
+        &self.system
+    }
+
+    /// The system's text in a format, without comments and without the values given here.
+    pub fn print(&self, format: Format) -> String {
+        format.print(&self.system)
+    }
+
+    /// Checks and compiles it, once for any number of runs.
+    pub fn compile(&self) -> Result<Compiled, Error> {
+        let program = vesicle_engine::compile(&self.system, &self.arguments);
+        Ok(Compiled {
+            program: Arc::new(program.map_err(|faults| bad_input(faults, &self.sources))?),
+            system: self.system.clone(),
+            sources: self.sources.clone(),
+        })
+    }
+
+    /// Compiles it and starts a run with a seed.
+    pub fn start(&self, seed: u64) -> Result<Run, Error> {
+        self.compile()?.start(Options {
+            seed,
+            ..Options::default()
+        })
+    }
+}
+
+/// A model that is ready to run. Its clones share everything, across threads too.
+#[derive(Clone)]
+pub struct Compiled {
+    program: Arc<Program>,
+    system: Arc<System>,
+    sources: Arc<Sources>,
+}
+
+impl Compiled {
+    /// Builds the first configuration.
+    pub fn start(&self, options: Options) -> Result<Run, Error> {
+        match Simulation::new(self.program.clone(), options) {
+            Ok(simulation) => Ok(Run::new(self.clone(), simulation)),
+            Err(fault) => Err(bad_input(vec![fault], &self.sources)),
+        }
+    }
+
+    /// What the engine runs; it spells ids, and has the warnings.
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    /// The system as written.
+    pub fn system(&self) -> &System {
+        &self.system
+    }
+
+    /// The texts that its diagnostics point into.
+    pub fn sources(&self) -> &Arc<Sources> {
+        &self.sources
+    }
+}

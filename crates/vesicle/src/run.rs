@@ -1,0 +1,173 @@
+//! One computation of a system.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use vesicle_engine::{RunError, Simulation, Step};
+use vesicle_model::{Diagnostic, Span};
+use vesicle_report::{Configuration, Contents, Selection, Stop, split_symbol};
+
+use crate::{Compiled, Error, ErrorKind};
+
+/// What may end a run before it halts, and how another thread can watch it. By default, nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits<'a> {
+    /// Stop after this many more steps.
+    pub steps: Option<u64>,
+    /// Stop before the next step once this is set.
+    pub interrupt: Option<&'a AtomicBool>,
+    /// Kept at the number of steps made by this call.
+    pub progress: Option<&'a AtomicU64>,
+}
+
+impl Limits<'_> {
+    /// At most this many more steps.
+    pub fn steps(steps: u64) -> Self {
+        Self {
+            steps: Some(steps),
+            ..Self::default()
+        }
+    }
+}
+
+/// One computation. A clone goes on from the same place, in the same way.
+#[derive(Clone)]
+pub struct Run {
+    compiled: Compiled,
+    simulation: Simulation,
+}
+
+impl Run {
+    pub(crate) fn new(compiled: Compiled, simulation: Simulation) -> Self {
+        Self {
+            compiled,
+            simulation,
+        }
+    }
+
+    #[cold]
+    fn failure(&self, error: RunError) -> Error {
+        Error::new(
+            ErrorKind::Run,
+            vec![error.diagnostic],
+            self.compiled.sources().clone(),
+        )
+    }
+
+    /// Makes one step; false if the system has halted.
+    #[inline]
+    pub fn step(&mut self) -> Result<bool, Error> {
+        self.simulation.step().map_err(|error| self.failure(error))
+    }
+
+    /// Makes the same step, and tells what happened in it; none if the system has halted.
+    pub fn step_traced(&mut self) -> Result<Option<Step>, Error> {
+        self.simulation
+            .step_traced()
+            .map_err(|error| self.failure(error))
+    }
+
+    /// Steps until the system halts or a limit is met. Halting at the last step allowed is halting.
+    pub fn run(&mut self, limits: Limits) -> Result<Stop, Error> {
+        self.drive(limits, Self::step)
+    }
+
+    /// Like [`Run::run`], and shows `observe` each step with the run as it stands after it.
+    pub fn run_traced(
+        &mut self,
+        limits: Limits,
+        mut observe: impl FnMut(&Step, &Run),
+    ) -> Result<Stop, Error> {
+        self.drive(limits, |run| {
+            Ok(run.step_traced()?.map(|step| observe(&step, run)).is_some())
+        })
+    }
+
+    fn drive(
+        &mut self,
+        limits: Limits,
+        mut step: impl FnMut(&mut Self) -> Result<bool, Error>,
+    ) -> Result<Stop, Error> {
+        let _span = tracing::info_span!("run", seed = self.simulation.seed()).entered();
+        let (never, unwatched) = (AtomicBool::new(false), AtomicU64::new(0));
+        let interrupt = limits.interrupt.unwrap_or(&never);
+        let progress = limits.progress.unwrap_or(&unwatched);
+        for made in 0..limits.steps.unwrap_or(u64::MAX) {
+            if interrupt.load(Relaxed) {
+                return Ok(Stop::Interrupted);
+            }
+            if !step(self)? {
+                return Ok(Stop::Halted);
+            }
+            progress.store(made + 1, Relaxed);
+        }
+        Ok(if self.is_halted() {
+            Stop::Halted
+        } else {
+            Stop::Steps
+        })
+    }
+
+    /// The steps made so far.
+    pub fn steps(&self) -> u64 {
+        self.simulation.steps()
+    }
+
+    /// Whether there is no further step.
+    pub fn is_halted(&self) -> bool {
+        self.simulation.is_halted()
+    }
+
+    fn select(&self, label: &str) -> Result<Selection, Error> {
+        let mut selection = Selection::default();
+        selection.add(self.compiled.program(), label)?;
+        Ok(selection)
+    }
+
+    /// What the regions with a label hold together: `row[3]`, the family `row`, `env` or `all`.
+    pub fn contents(&self, label: &str) -> Result<Contents, Error> {
+        Ok(Contents::of(
+            self.compiled.program(),
+            self.select(label)?.regions(&self.simulation),
+        ))
+    }
+
+    /// The copies of an object, such as `D[1,2]`, in the regions that [`Run::contents`] would take.
+    ///
+    /// An object that the system never mentions has none.
+    pub fn count(&self, label: &str, object: &str) -> Result<u64, Error> {
+        let selection = self.select(label)?;
+        let (name, indices) = split_symbol(object).ok_or_else(|| {
+            Diagnostic::error(
+                Span::default(),
+                format!("`{object}` is not an object such as `a` or `D[1,2]`"),
+            )
+        })?;
+        let Some(object) = self.compiled.program().find_object(name, &indices) else {
+            return Ok(0);
+        };
+        let counts = selection
+            .regions(&self.simulation)
+            .map(|region| region.count(object));
+        Ok(counts.fold(0, u64::saturating_add))
+    }
+
+    /// What the output region holds.
+    pub fn output(&self) -> Contents {
+        Contents::of(self.compiled.program(), self.simulation.output())
+    }
+
+    /// A copy of every region.
+    pub fn configuration(&self) -> Configuration {
+        Configuration::of(&self.simulation)
+    }
+
+    /// The engine's view, which reads regions by id without copying them.
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// What is being run.
+    pub fn compiled(&self) -> &Compiled {
+        &self.compiled
+    }
+}
