@@ -87,14 +87,7 @@ impl Arguments {
     }
 
     fn add(&mut self, name: &str, check: Arc<Check>, body: HostBody) {
-        self.functions.insert(
-            name.into(),
-            HostFunction {
-                check,
-                body,
-                scorer: None,
-            },
-        );
+        self.functions.insert(name.into(), HostFunction { check, body, scorer: None });
     }
 }
 
@@ -130,10 +123,7 @@ impl HostFunction {
         }
         let ty = (self.check)(&types).map_err(|message| {
             let types: Vec<String> = types.iter().map(Type::to_string).collect();
-            fault(format!(
-                "`{name}` cannot take ({}): {message}",
-                types.join(", ")
-            ))
+            fault(format!("`{name}` cannot take ({}): {message}", types.join(", ")))
         })?;
         let scorer = self.scorer.filter(|_| ty == Type::INT || ty == Type::REAL);
         let ty = if scorer.is_some() { Type::REAL } else { ty };
@@ -147,17 +137,15 @@ impl HostFunction {
                     value.convert(&promised)?
                 }
                 _ => {
-                    return Err(fault(format!(
-                        "`{name}` gave {found}, but promised {promised}"
-                    )));
+                    return Err(fault(format!("`{name}` gave {found}, but promised {promised}")));
                 }
             };
             Ok(value)
         };
         match self.body.clone() {
-            HostBody::Pure(body) => pure(ty, move |values| {
-                remembered(scorer, values, || accept(body(values)))
-            }),
+            HostBody::Pure(body) => {
+                pure(ty, move |values| remembered(scorer, values, || accept(body(values))))
+            }
             HostBody::Random(body) => drawing(ty, move |values, rng| accept(body(values, rng))),
         }
     }

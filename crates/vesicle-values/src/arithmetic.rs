@@ -27,9 +27,7 @@ pub fn integer_op(op: BinaryOp, left: i128, right: i128) -> Result<i128, &'stati
         BinaryOp::And => Ok((left != 0 && right != 0).into()),
         BinaryOp::Or => Ok((left != 0 || right != 0).into()),
         BinaryOp::Divide => Err("`/` gives a real; `//` gives an integer"),
-        _ => compare(op, left, right)
-            .map(i128::from)
-            .ok_or("`++` joins lists, not integers"),
+        _ => compare(op, left, right).map(i128::from).ok_or("`++` joins lists, not integers"),
     }
 }
 
@@ -123,10 +121,7 @@ pub(crate) fn scalar_op(op: BinaryOp, left: &Value, right: &Value) -> Fallible<V
     match real_op(op, a, b) {
         real if real.is_finite() => Ok(real.into()),
         _ if b == 0.0 && a.is_finite() => Err(fault(DIVISION_BY_ZERO)),
-        real => Err(fault(format!(
-            "{left} {} {right} is {real}, not a finite number",
-            symbol(op)
-        ))),
+        real => Err(fault(format!("{left} {} {right} is {real}, not a finite number", symbol(op)))),
     }
 }
 

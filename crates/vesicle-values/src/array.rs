@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 use vesicle_model::Element;
@@ -25,7 +25,7 @@ pub struct Array {
     /// Its scores under the first two scoring functions that saw it.
     scores: [OnceLock<(u64, f64)>; 2],
     /// Its rows as the distance kernels read them.
-    tiles: OnceLock<Box<Tiles>>,
+    tiles: OnceLock<Arc<Tiles>>,
 }
 
 impl Array {
@@ -136,7 +136,7 @@ impl Array {
     pub(crate) fn tiles(&self, make: impl FnOnce() -> Fallible<Tiles>) -> Fallible<&Tiles> {
         match self.tiles.get() {
             Some(tiles) => Ok(tiles),
-            None => make().map(|tiles| &**self.tiles.get_or_init(|| Box::new(tiles))),
+            None => make().map(|tiles| &**self.tiles.get_or_init(|| Arc::new(tiles))),
         }
     }
 
@@ -253,9 +253,6 @@ impl Data {
 /// An integer as an array stores it.
 #[inline]
 pub(crate) fn narrow(int: i128) -> Fallible<i64> {
-    i64::try_from(int).map_err(|_| {
-        fault(format!(
-            "overflow: {int} does not fit the 64 bits of an array element"
-        ))
-    })
+    i64::try_from(int)
+        .map_err(|_| fault(format!("overflow: {int} does not fit the 64 bits of an array element")))
 }

@@ -111,9 +111,7 @@ impl<'a, T: Cell> Spread<'a, T> {
         match operand.shape() {
             [] => Ok(Spread::Same(T::of(operand))),
             own if own == shape => Ok(Spread::Each(T::elements(operand).into())),
-            own => Ok(Spread::Each(
-                repeat(T::elements(operand), own, shape)?.into(),
-            )),
+            own => Ok(Spread::Each(repeat(T::elements(operand), own, shape)?.into())),
         }
     }
 
@@ -129,9 +127,7 @@ impl<'a, T: Cell> Spread<'a, T> {
 fn repeat<T: Copy>(elements: &[T], own: &[usize], shape: &[usize]) -> Fallible<Vec<T>> {
     let mut aligned = own.iter().rev().zip(shape.iter().rev());
     if own.len() > shape.len() || aligned.any(|(&from, &to)| from != to && from != 1) {
-        return Err(fault(format!(
-            "the shape {own:?} does not fit into {shape:?}"
-        )));
+        return Err(fault(format!("the shape {own:?} does not fit into {shape:?}")));
     }
     let mut padded: Shape = smallvec![1; shape.len() - own.len()];
     padded.extend_from_slice(own);
@@ -149,11 +145,7 @@ fn repeat_into<T: Copy>(out: &mut Vec<T>, elements: &[T], own: &[usize], shape: 
     } else if own == shape {
         out.extend_from_slice(elements);
     } else {
-        for row in elements
-            .chunks(elements.len() / own[0])
-            .cycle()
-            .take(shape[0])
-        {
+        for row in elements.chunks(elements.len() / own[0]).cycle().take(shape[0]) {
             repeat_into(out, row, &own[1..], &shape[1..]);
         }
     }

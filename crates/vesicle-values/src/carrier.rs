@@ -64,11 +64,8 @@ impl Carrier {
         locals: &[(&str, Type)],
     ) -> Result<Code, Diagnostic> {
         let code = scope.compile(expr, locals, true)?;
-        let fits = |ty: &Type| {
-            self.ty
-                .common(ty)
-                .is_some_and(|both| both.element() == self.ty.element())
-        };
+        let fits =
+            |ty: &Type| self.ty.common(ty).is_some_and(|both| both.element() == self.ty.element());
         if fits(code.ty()) || code.ty().item().as_ref().is_some_and(fits) || code.ty().is_nothing()
         {
             return Ok(code);
@@ -132,22 +129,12 @@ impl Carrier {
 impl Scope {
     pub(crate) fn declare(&mut self, declaration: &ObjectType) -> Fallible<()> {
         let dimensions = declaration.ty.dimensions.iter();
-        let shape = dimensions
-            .map(|each| self.dimension(each))
-            .collect::<Fallible<Vec<_>>>()?;
+        let shape = dimensions.map(|each| self.dimension(each)).collect::<Fallible<Vec<_>>>()?;
         checked_size(&shape).at(declaration.ty.span)?;
         let ty = Type::shaped(declaration.ty.element, &shape);
-        let score = declaration
-            .score
-            .as_ref()
-            .map(|name| self.scorer(name, &ty))
-            .transpose()?;
+        let score = declaration.score.as_ref().map(|name| self.scorer(name, &ty)).transpose()?;
         for name in &declaration.names {
-            if let Some(first) = self
-                .carriers
-                .iter()
-                .find(|each| each.name.text == name.text)
-            {
+            if let Some(first) = self.carriers.iter().find(|each| each.name.text == name.text) {
                 return Err(duplicate(name, first.name.span));
             }
             self.carriers.push(Carrier {
@@ -170,10 +157,7 @@ impl Scope {
         if let Some(key) = key {
             key.get_or_insert_with(|| KEYS.fetch_add(1, Ordering::Relaxed));
         }
-        let value = Expr {
-            kind: ExprKind::Name("value".into()),
-            span: name.span,
-        };
+        let value = Expr { kind: ExprKind::Name("value".into()), span: name.span };
         let purity = Some("a score is computed once, so it must depend on the value alone");
         let mut compiler = Compiler::new(self, &[("value", ty.clone())], purity);
         let call = compiler.call(name, &[value], name.span).at(name.span)?;

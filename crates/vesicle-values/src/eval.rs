@@ -12,7 +12,7 @@ use crate::Rng;
 use crate::arithmetic::scalar_op;
 use crate::broadcast::Cell;
 use crate::fault::{Fallible, Fault, Locate, MAX_ELEMENTS, error, fault};
-use crate::node::{Comprehension, Node, Op, Over};
+use crate::node::{Comprehension, Instance, Node, Op, Over};
 use crate::sequence::Collector;
 use crate::value::Value;
 
@@ -31,17 +31,12 @@ impl<'a> Frame<'a> {
     }
 
     fn inner(&'a self, slots: &'a [&'a Value]) -> Self {
-        Frame {
-            slots,
-            outer: Some(self),
-        }
+        Frame { slots, outer: Some(self) }
     }
 
     #[inline]
     fn read(&self, up: usize, slot: usize) -> &'a Value {
-        let frame = (0..up).fold(self, |frame, _| {
-            frame.outer.expect("frames nest as scopes do")
-        });
+        let frame = (0..up).fold(self, |frame, _| frame.outer.expect("frames nest as scopes do"));
         frame.slots[slot]
     }
 }
@@ -69,22 +64,16 @@ impl Node {
             Op::Scalar(op, operands) => {
                 let left = operands[0].eval(frame, rng)?;
                 let right = operands[1].eval(frame, rng)?;
-                scalar_op(*op, &left, &right)
+                return scalar_op(*op, &left, &right).at(self.span).map(Cow::Owned);
             }
             Op::If(operands) => {
                 let [condition, yes, no] = &**operands;
-                let branch = if condition.holds(frame, rng)? {
-                    yes
-                } else {
-                    no
-                };
+                let branch = if condition.holds(frame, rng)? { yes } else { no };
                 return branch.eval(frame, rng);
             }
             Op::Let(operands) => {
                 let value = operands[0].eval(frame, rng)?;
-                operands[1]
-                    .eval(&frame.inner(&[&value]), rng)
-                    .map(Cow::into_owned)
+                operands[1].eval(&frame.inner(&[&value]), rng).map(Cow::into_owned)
             }
             Op::Index(table, indices, name) => {
                 let name = name.as_deref();
@@ -103,13 +92,13 @@ impl Node {
                 }
                 Ok(value)
             }),
+            Op::Call(instance, operands)
+                if let Some(score) = known_score(instance, operands, frame) =>
+            {
+                return Ok(Cow::Owned(score.into()));
+            }
             Op::Call(instance, operands) => with_values(operands, frame, rng, |values, rng| {
-                let compute = || {
-                    instance
-                        .body
-                        .eval(&Frame::new(values), rng)
-                        .map(Cow::into_owned)
-                };
+                let compute = || instance.body.eval(&Frame::new(values), rng).map(Cow::into_owned);
                 remembered(instance.scorer, values, compute).within(self.span, &instance.name)
             }),
         };
@@ -146,6 +135,16 @@ impl Node {
     }
 }
 
+/// The commonest call of all, the score of a variable that has one, needs no frame.
+#[inline]
+fn known_score(instance: &Instance, operands: &[Node], frame: &Frame) -> Option<f64> {
+    let scorer = instance.scorer?;
+    match operands.first()?.op {
+        Op::Local { up, slot } => frame.read(up, slot).array()?.score(scorer),
+        _ => None,
+    }
+}
+
 /// The result of `compute`, which a scoring function keeps on its argument under its key.
 #[inline]
 pub(crate) fn remembered(
@@ -175,11 +174,7 @@ fn with_values(
         [a] => body(&[&*a.eval(frame, rng)?], rng),
         [a, b] => body(&[&*a.eval(frame, rng)?, &*b.eval(frame, rng)?], rng),
         [a, b, c] => {
-            let values = [
-                a.eval(frame, rng)?,
-                b.eval(frame, rng)?,
-                c.eval(frame, rng)?,
-            ];
+            let values = [a.eval(frame, rng)?, b.eval(frame, rng)?, c.eval(frame, rng)?];
             body(&[&values[0], &values[1], &values[2]], rng)
         }
         _ => {
@@ -187,13 +182,7 @@ fn with_values(
             for operand in operands {
                 values.push(operand.eval(frame, rng)?);
             }
-            body(
-                &values
-                    .iter()
-                    .map(|value| &**value)
-                    .collect::<SmallVec<[_; 4]>>(),
-                rng,
-            )
+            body(&values.iter().map(|value| &**value).collect::<SmallVec<[_; 4]>>(), rng)
         }
     }
 }
@@ -201,11 +190,9 @@ fn with_values(
 /// `what` is the role of the value, for the message.
 #[inline]
 pub(crate) fn whole(value: &Value, what: &str) -> Fallible<i128> {
-    value.whole().ok_or_else(|| {
-        fault(format!(
-            "{what} must be a whole number, but this is {value}"
-        ))
-    })
+    value
+        .whole()
+        .ok_or_else(|| fault(format!("{what} must be a whole number, but this is {value}")))
 }
 
 /// One axis of a table, for checking an index.
@@ -228,9 +215,7 @@ impl Axis<'_> {
 
     #[cold]
     fn outside(&self, index: i128) -> Fault {
-        let table = self
-            .table
-            .map_or("the array".into(), |name| format!("`{name}`"));
+        let table = self.table.map_or("the array".into(), |name| format!("`{name}`"));
         let axis = match (self.rank, self.number) {
             (1, _) => "indices".into(),
             (2, 0) => "rows".into(),
@@ -242,9 +227,7 @@ impl Axis<'_> {
             length => format!("whose {axis} are 1..{length}"),
         };
         let mut fault = fault(format!("index {index} is outside {table}, {range}"));
-        fault
-            .hints
-            .extend((index == 0).then(|| "indices count from 1".into()));
+        fault.hints.extend((index == 0).then(|| "indices count from 1".into()));
         fault
     }
 }
@@ -264,15 +247,8 @@ fn index<'t>(
             Value::Array(array) => (array.shape()[axes], number - axes + array.shape().len()),
             _ => (table.length(), indices.len()),
         };
-        let axis = Axis {
-            table: name,
-            number,
-            rank,
-            length,
-        };
-        let at = axis
-            .locate(node.whole("an index", frame, rng)?)
-            .at(node.span)?;
+        let axis = Axis { table: name, number, rank, length };
+        let at = axis.locate(node.whole("an index", frame, rng)?).at(node.span)?;
         match table {
             Value::List(items) => table = &items[at],
             _ => (axes, position) = (axes + 1, position * length + at),
@@ -282,10 +258,9 @@ fn index<'t>(
         return Ok(Cow::Borrowed(table));
     }
     match table.packed().part(axes, position) {
-        Value::Real(real) if !real.is_finite() => Err(error(
-            indices[0].span,
-            format!("this element is {real}, not a finite number"),
-        )),
+        Value::Real(real) if !real.is_finite() => {
+            Err(error(indices[0].span, format!("this element is {real}, not a finite number")))
+        }
         part => Ok(Cow::Owned(part)),
     }
 }

@@ -34,9 +34,7 @@ pub(crate) fn too_large() -> Fault {
 /// The number of elements of a shape that is within the limit.
 pub(crate) fn checked_size(shape: &[usize]) -> Fallible<usize> {
     // An empty axis counts as one, so that no axis beside it escapes the limit.
-    let room = shape
-        .iter()
-        .fold(1usize, |room, &length| room.saturating_mul(length.max(1)));
+    let room = shape.iter().fold(1usize, |room, &length| room.saturating_mul(length.max(1)));
     if room > MAX_ELEMENTS {
         return Err(too_large());
     }

@@ -75,13 +75,7 @@ impl Node {
             reads = reads.min(operand.reads);
             draws |= operand.draws;
         });
-        Node {
-            op,
-            ty,
-            span,
-            reads,
-            draws,
-        }
+        Node { op, ty, span, reads, draws }
     }
 
     pub(crate) fn literal(value: Value, span: Span) -> Node {

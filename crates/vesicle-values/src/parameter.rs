@@ -13,12 +13,10 @@ use crate::value::Value;
 
 /// The dimensions that are plain names.
 pub(crate) fn dimension_names(dimensions: &[Expr]) -> impl Iterator<Item = (&SmolStr, Span)> {
-    dimensions
-        .iter()
-        .filter_map(|dimension| match &dimension.kind {
-            ExprKind::Name(name) => Some((name, dimension.span)),
-            _ => None,
-        })
+    dimensions.iter().filter_map(|dimension| match &dimension.kind {
+        ExprKind::Name(name) => Some((name, dimension.span)),
+        _ => None,
+    })
 }
 
 impl Scope {
@@ -52,8 +50,7 @@ impl Scope {
                     ));
                 }
                 ExprKind::Name(new) if !self.names.contains_key(new) => {
-                    self.names
-                        .insert(new.clone(), Meaning::Constant(length.into()));
+                    self.names.insert(new.clone(), Meaning::Constant(length.into()));
                     continue;
                 }
                 _ => self.dimension(dimension)?,
@@ -104,9 +101,7 @@ fn conform(value: &Value, parameter: &Parameter) -> Fallible<Value> {
                 2 => "a table with rows and columns".into(),
                 _ => format!("an array with {rank} axes"),
             };
-            return Err(fault(format!(
-                "{subject} must be {expected}, but is given {found}"
-            )));
+            return Err(fault(format!("{subject} must be {expected}, but is given {found}")));
         }
     };
     value.check_finite(&subject)?;
@@ -120,9 +115,7 @@ fn conform(value: &Value, parameter: &Parameter) -> Fallible<Value> {
             Element::Int => "a whole number",
             Element::Real => "a number",
         };
-        fault(format!(
-            "{subject} is {found}{place}, but must be {expected}"
-        ))
+        fault(format!("{subject} is {found}{place}, but must be {expected}"))
     };
     let Some(array) = value.array() else {
         return cast(&value, element).ok_or_else(|| refuse(&value, String::new()));
@@ -143,10 +136,9 @@ fn conform(value: &Value, parameter: &Parameter) -> Fallible<Value> {
 fn cast(scalar: &Value, element: Element) -> Option<Value> {
     match (element, scalar) {
         (Element::Bool, Value::Bool(_)) => Some(scalar.clone()),
-        (Element::Bool, _) => scalar
-            .whole()
-            .filter(|bit| matches!(bit, 0 | 1))
-            .map(|bit| (bit == 1).into()),
+        (Element::Bool, _) => {
+            scalar.whole().filter(|bit| matches!(bit, 0 | 1)).map(|bit| (bit == 1).into())
+        }
         (Element::Int, _) => scalar.whole().map(Value::Int),
         (Element::Real, _) => scalar.real().map(Value::Real),
     }

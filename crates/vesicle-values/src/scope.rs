@@ -47,10 +47,7 @@ impl Scope {
         definitions: &[Definition],
         arguments: &Arguments,
     ) -> Result<Scope, Vec<Diagnostic>> {
-        let mut scope = Scope {
-            host: arguments.functions.clone(),
-            ..Scope::default()
-        };
+        let mut scope = Scope { host: arguments.functions.clone(), ..Scope::default() };
         for (name, span) in definitions.iter().flat_map(defined_names) {
             scope.declared.entry(name.clone()).or_insert(span);
         }
@@ -63,11 +60,7 @@ impl Scope {
                 }
             }
         }
-        if errors.is_empty() {
-            Ok(scope)
-        } else {
-            Err(errors)
-        }
+        if errors.is_empty() { Ok(scope) } else { Err(errors) }
     }
 
     /// The value of a parameter, a bound dimension or a `let`.
@@ -80,9 +73,7 @@ impl Scope {
 
     /// Every parameter, bound dimension and `let`, in the order of definition.
     pub fn constants(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.names
-            .keys()
-            .filter_map(|name| Some((name.as_str(), self.constant(name)?)))
+        self.names.keys().filter_map(|name| Some((name.as_str(), self.constant(name)?)))
     }
 
     /// One for each name declared by `object`, in order.
@@ -126,13 +117,7 @@ impl Scope {
             Definition::Constant(name, expr) => (name, Meaning::Constant(self.evaluate(expr)?)),
             Definition::Function(function) => {
                 Compiler::new(self, &[], None).check_function(function)?;
-                (
-                    &function.name,
-                    Meaning::Function {
-                        function: function.clone(),
-                        scorer: None,
-                    },
-                )
+                (&function.name, Meaning::Function { function: function.clone(), scorer: None })
             }
             Definition::Requirement(condition, message) => {
                 return self.require(condition, message.as_deref());
@@ -208,10 +193,7 @@ fn unknown_arguments(definitions: &[Definition], arguments: &Arguments) -> Vec<D
             _ => None,
         })
         .collect();
-    let unknown = arguments
-        .given
-        .keys()
-        .filter(|name| !known.contains(name.as_str()));
+    let unknown = arguments.given.keys().filter(|name| !known.contains(name.as_str()));
     unknown
         .map(|name| {
             let listed: Vec<String> = known.iter().map(|name| format!("`{name}`")).collect();
@@ -219,11 +201,8 @@ fn unknown_arguments(definitions: &[Definition], arguments: &Arguments) -> Vec<D
                 [] => "the system has no parameters".into(),
                 _ => format!("the parameters are {}", listed.join(", ")),
             };
-            Diagnostic::error(
-                Span::default(),
-                format!("unknown parameter `{name}`: {listed}"),
-            )
-            .suggest(name, known.iter().copied())
+            Diagnostic::error(Span::default(), format!("unknown parameter `{name}`: {listed}"))
+                .suggest(name, known.iter().copied())
         })
         .collect()
 }

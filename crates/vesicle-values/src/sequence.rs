@@ -36,8 +36,7 @@ impl Value {
     /// The array that the compiler has made sure of.
     #[inline]
     pub(crate) fn packed(&self) -> &Array {
-        self.array()
-            .expect("the operand is converted to an array when compiling")
+        self.array().expect("the operand is converted to an array when compiling")
     }
 
     /// The shape of a scalar or an array.
@@ -104,9 +103,9 @@ impl Value {
 
     fn fill(&self, shape: &[usize], data: &mut Data) -> Fallible<()> {
         match self {
-            Value::List(items) if shape.first() == Some(&items.len()) => items
-                .iter()
-                .try_for_each(|item| item.fill(&shape[1..], data)),
+            Value::List(items) if shape.first() == Some(&items.len()) => {
+                items.iter().try_for_each(|item| item.fill(&shape[1..], data))
+            }
             Value::Array(array) if array.shape() == shape => data.append(array.data()),
             Value::Array(array) if array.shape() == [0] && shape.first() == Some(&0) => Ok(()),
             Value::Bool(_) | Value::Int(_) | Value::Real(_) if shape.is_empty() => data.push(self),
@@ -138,14 +137,11 @@ impl Collector {
     pub(crate) fn new(ty: &Type, capacity: usize) -> Self {
         match ty.rank() {
             1 => Collector::Scalars(Data::with_capacity(ty.element(), capacity)),
-            _ => Collector::Items {
-                items: Vec::with_capacity(capacity),
-                weight: 0,
-            },
+            _ => Collector::Items { items: Vec::with_capacity(capacity), weight: 0 },
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, item: Cow<'_, Value>) -> Fallible<()> {
         match self {
             Collector::Scalars(data) => data.push(&item),
@@ -154,7 +150,12 @@ impl Collector {
                 if *weight > MAX_ELEMENTS {
                     return Err(too_large());
                 }
-                items.push(item.into_owned());
+                // Arrays are the usual items; built in place, they need no copy through the stack.
+                match item {
+                    Cow::Borrowed(Value::Array(array)) => items.push(Value::Array(array.clone())),
+                    Cow::Owned(Value::Array(array)) => items.push(Value::Array(array)),
+                    other => items.push(other.into_owned()),
+                }
                 Ok(())
             }
         }
@@ -170,7 +171,7 @@ impl Collector {
 }
 
 /// What an item of a list costs beside its elements, counted in elements.
-pub(crate) const ITEM_WEIGHT: usize = 16;
+const ITEM_WEIGHT: usize = 16;
 
 fn weight(item: &Value) -> usize {
     ITEM_WEIGHT

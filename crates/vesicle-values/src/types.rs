@@ -49,8 +49,7 @@ impl Type {
 
     pub(crate) fn new(element: Element, dims: &[Option<usize>]) -> Type {
         let scalar = Type::Scalar(element);
-        dims.iter()
-            .rfold(scalar, |item, &length| item.repeated(length))
+        dims.iter().rfold(scalar, |item, &length| item.repeated(length))
     }
 
     pub(crate) fn shaped(element: Element, shape: &[usize]) -> Type {

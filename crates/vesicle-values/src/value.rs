@@ -11,6 +11,8 @@ use crate::types::Type;
 
 /// A value. Clones share their contents.
 #[derive(Clone, Debug, PartialEq)]
+// A tag of a whole word spares the interpreter copies of odd sizes.
+#[repr(u64)]
 pub enum Value {
     /// A truth value.
     Bool(bool),
@@ -84,17 +86,12 @@ impl Value {
                 let Some(offset) = reals.iter().position(|real| !real.is_finite()) else {
                     return Ok(());
                 };
-                (
-                    reals[offset],
-                    format!(" at {}", position(array.shape(), offset)),
-                )
+                (reals[offset], format!(" at {}", position(array.shape(), offset)))
             }
             Value::List(items) => return items.iter().try_for_each(|x| x.check_finite(subject)),
             _ => return Ok(()),
         };
-        Err(fault(format!(
-            "{subject} is {real}{place}, not a finite number"
-        )))
+        Err(fault(format!("{subject} is {real}{place}, not a finite number")))
     }
 }
 

@@ -31,10 +31,7 @@ pub(crate) fn drawing(
     body: impl Fn(&[&Value], &mut Rng) -> Fallible<Value> + Send + Sync + 'static,
 ) -> Fallible<Plan> {
     let body: Body = Box::new(move |operands, rng| {
-        body(
-            operands,
-            rng.ok_or_else(|| fault("there is no source of random numbers here"))?,
-        )
+        body(operands, rng.ok_or_else(|| fault("there is no source of random numbers here"))?)
     });
     Ok(Plan::Run(ty, body))
 }
@@ -55,14 +52,9 @@ impl Call<'_> {
     }
 
     pub(crate) fn wrong(&self, at: usize, expected: &str) -> Fault {
-        let mut fault = mismatch(
-            &self.operands[at],
-            &format!("`{}` needs {expected}", self.name),
-        );
+        let mut fault = mismatch(&self.operands[at], &format!("`{}` needs {expected}", self.name));
         if self.ty(at).element() == Element::Bool && expected.contains("number") {
-            fault
-                .hints
-                .push("`int(x)` turns true and false into 1 and 0".into());
+            fault.hints.push("`int(x)` turns true and false into 1 and 0".into());
         }
         fault
     }
@@ -70,10 +62,7 @@ impl Call<'_> {
     /// An error that shows two operands which do not go together.
     pub(crate) fn conflict(&self, a: usize, b: usize, need: &str) -> Fault {
         let (a, b) = (&self.operands[a], &self.operands[b]);
-        let message = format!(
-            "`{}` needs {need}, but has {} and {}",
-            self.name, a.ty, b.ty
-        );
+        let message = format!("`{}` needs {need}, but has {} and {}", self.name, a.ty, b.ty);
         let fault = Diagnostic::error(Span::default(), message)
             .related(a.span, format!("this is {}", a.ty))
             .related(b.span, format!("this is {}", b.ty));
@@ -124,9 +113,7 @@ impl Call<'_> {
 
     /// A list or an array; gives the type of its items.
     pub(crate) fn sequence(&self, at: usize) -> Fallible<Type> {
-        self.ty(at)
-            .item()
-            .ok_or_else(|| self.wrong(at, "a list or an array"))
+        self.ty(at).item().ok_or_else(|| self.wrong(at, "a list or an array"))
     }
 
     /// Checks that the operand is one number, to be read with [`whole`].
@@ -154,11 +141,7 @@ impl Call<'_> {
                 Ok(Dims::from_elem(None, axes[0]))
             }
             (Type::Array(Element::Int, axes), Some(lengths)) if axes.len() == 1 => {
-                Ok(shape(&[lengths])
-                    .at(operand.span)?
-                    .into_iter()
-                    .map(Some)
-                    .collect())
+                Ok(shape(&[lengths]).at(operand.span)?.into_iter().map(Some).collect())
             }
             _ => Err(self.wrong(first, "lengths, or one vector of them such as `shape(x)`")),
         }
@@ -208,9 +191,7 @@ impl Call<'_> {
 #[inline]
 pub(crate) fn natural(value: &Value) -> Fallible<usize> {
     match whole(value, "a count")? {
-        ..0 => Err(fault(format!(
-            "a count cannot be negative, but this is {value}"
-        ))),
+        ..0 => Err(fault(format!("a count cannot be negative, but this is {value}"))),
         count => Ok(count.try_into().unwrap_or(usize::MAX)),
     }
 }
@@ -218,9 +199,7 @@ pub(crate) fn natural(value: &Value) -> Fallible<usize> {
 /// Reads a count of things that are about to be made.
 #[inline]
 pub(crate) fn length(value: &Value) -> Fallible<usize> {
-    Some(natural(value)?)
-        .filter(|&length| length <= MAX_ELEMENTS)
-        .ok_or_else(too_large)
+    Some(natural(value)?).filter(|&length| length <= MAX_ELEMENTS).ok_or_else(too_large)
 }
 
 /// Reads a shape.
@@ -243,8 +222,8 @@ pub(crate) fn may_match(a: Option<usize>, b: Option<usize>) -> bool {
 pub(crate) fn one_each(items: &Value, keys: &Value, role: &str) -> Fallible<()> {
     match (items.length(), keys.length()) {
         (items, keys) if items == keys => Ok(()),
-        (items, keys) => Err(fault(format!(
-            "each item needs one {role}, but there are {keys} for {items}"
-        ))),
+        (items, keys) => {
+            Err(fault(format!("each item needs one {role}, but there are {keys} for {items}")))
+        }
     }
 }

@@ -75,11 +75,7 @@ pub(super) fn distances(call: &mut Call) -> Fallible<Plan> {
         let shape = [operands[0].length(), operands[1].length()];
         checked_size(&shape)?;
         let (columns, rows) = tiles_and_rows(operands[1], operands[0])?;
-        Ok(Array::new(
-            &shape,
-            Data::Reals(columns.distances(kernels::level(), rows)),
-        )
-        .into())
+        Ok(Array::new(&shape, Data::Reals(columns.distances(kernels::level(), rows))).into())
     })
 }
 
@@ -87,18 +83,15 @@ pub(super) fn transpose(call: &mut Call) -> Fallible<Plan> {
     let [rows, columns] = call.pack(0)?[..] else {
         return Err(call.wrong(0, "a matrix"));
     };
-    pure(
-        Type::new(call.ty(0).element(), &[columns, rows]),
-        |operands| {
-            let matrix = operands[0].packed();
-            let (rows, columns) = (matrix.shape()[0], matrix.shape()[1]);
-            let mut data = Data::with_capacity(matrix.element(), rows * columns);
-            for offset in 0..rows * columns {
-                data.push(&matrix.data().get(offset % rows * columns + offset / rows))?;
-            }
-            Ok(Array::new(&[columns, rows], data).into())
-        },
-    )
+    pure(Type::new(call.ty(0).element(), &[columns, rows]), |operands| {
+        let matrix = operands[0].packed();
+        let (rows, columns) = (matrix.shape()[0], matrix.shape()[1]);
+        let mut data = Data::with_capacity(matrix.element(), rows * columns);
+        for offset in 0..rows * columns {
+            data.push(&matrix.data().get(offset % rows * columns + offset / rows))?;
+        }
+        Ok(Array::new(&[columns, rows], data).into())
+    })
 }
 
 /// Checks the numbers of axes of two operands, and makes them arrays of one element type.
@@ -156,9 +149,7 @@ fn contract(call: &mut Call, element: Element) -> Fallible<Plan> {
         let add = |sum, (i, j): (usize, usize)| {
             integer_op(BinaryOp::Add, sum, i128::from(a[i]) * i128::from(b[j]))
         };
-        tabulate(&shape, |offset| {
-            pairs(offset).try_fold(0, add).map_err(fault)
-        })
+        tabulate(&shape, |offset| pairs(offset).try_fold(0, add).map_err(fault))
     })
 }
 
@@ -183,10 +174,7 @@ fn add_by_group<T: Cell + Default + std::ops::AddAssign>(operands: &[&Value]) ->
     shape[0] = count;
     let mut sums = vec![T::default(); checked_size(&shape)?];
     let stride = rows.packed().stride();
-    for (row, &group) in T::elements(rows)
-        .chunks(stride.max(1))
-        .zip(i128::elements(groups))
-    {
+    for (row, &group) in T::elements(rows).chunks(stride.max(1)).zip(i128::elements(groups)) {
         if !(1..=count as i64).contains(&group) {
             return Err(fault(format!("group {group} is outside 1..{count}")));
         }

@@ -16,9 +16,7 @@ pub(super) fn real_function(call: &mut Call, f: fn(f64) -> f64) -> Fallible<Plan
     pure(ty, move |operands| match *operands[0] {
         Value::Real(real) => match f(real) {
             result if result.is_finite() => Ok(result.into()),
-            result => Err(fault(format!(
-                "{name}({real:?}) is {result}, not a finite number"
-            ))),
+            result => Err(fault(format!("{name}({real:?}) is {result}, not a finite number"))),
         },
         _ => map(operands[0], |real| Ok(f(real))),
     })
@@ -27,18 +25,13 @@ pub(super) fn real_function(call: &mut Call, f: fn(f64) -> f64) -> Fallible<Plan
 /// A function from numbers to ints that leaves ints alone.
 pub(super) fn rounding(call: &mut Call, f: fn(f64) -> f64) -> Fallible<Plan> {
     let element = call.numeric(0..1)?;
-    pure(
-        Type::new(Element::Int, &call.pack(0)?),
-        move |operands| match element {
-            Element::Real => map(operands[0], |real| match f(real) {
-                rounded if rounded.abs() < i128::MAX as f64 => Ok(rounded as i128),
-                _ => Err(fault(format!(
-                    "{real:?} cannot be rounded to an integer of 128 bits"
-                ))),
-            }),
-            _ => Ok(operands[0].clone()),
-        },
-    )
+    pure(Type::new(Element::Int, &call.pack(0)?), move |operands| match element {
+        Element::Real => map(operands[0], |real| match f(real) {
+            rounded if rounded.abs() < i128::MAX as f64 => Ok(rounded as i128),
+            _ => Err(fault(format!("{real:?} cannot be rounded to an integer of 128 bits"))),
+        }),
+        _ => Ok(operands[0].clone()),
+    })
 }
 
 pub(super) fn int(call: &mut Call) -> Fallible<Plan> {
@@ -49,23 +42,17 @@ pub(super) fn int(call: &mut Call) -> Fallible<Plan> {
 }
 
 pub(super) fn real(call: &mut Call) -> Fallible<Plan> {
-    pure(
-        Type::new(Element::Real, &call.convert(0, Element::Real)?),
-        |operands| Ok(operands[0].clone()),
-    )
+    pure(Type::new(Element::Real, &call.convert(0, Element::Real)?), |operands| {
+        Ok(operands[0].clone())
+    })
 }
 
 pub(super) fn abs(call: &mut Call) -> Fallible<Plan> {
     let element = call.numeric(0..1)?;
-    pure(
-        Type::new(element, &call.pack(0)?),
-        move |operands| match element {
-            Element::Real => map(operands[0], |real: f64| Ok(real.abs())),
-            _ => map(operands[0], |int: i128| {
-                int.checked_abs().ok_or_else(|| fault(OVERFLOW))
-            }),
-        },
-    )
+    pure(Type::new(element, &call.pack(0)?), move |operands| match element {
+        Element::Real => map(operands[0], |real: f64| Ok(real.abs())),
+        _ => map(operands[0], |int: i128| int.checked_abs().ok_or_else(|| fault(OVERFLOW))),
+    })
 }
 
 /// Which end of an order is wanted.
@@ -88,12 +75,8 @@ impl End {
 
     fn pick(self, element: Element, operands: &[&Value]) -> Fallible<Value> {
         match element {
-            Element::Real => zip(operands, |a: f64, b| {
-                Ok(if self.prefers(b, a) { b } else { a })
-            }),
-            _ => zip(operands, |a: i128, b| {
-                Ok(if self.prefers(b, a) { b } else { a })
-            }),
+            Element::Real => zip(operands, |a: f64, b| Ok(if self.prefers(b, a) { b } else { a })),
+            _ => zip(operands, |a: i128, b| Ok(if self.prefers(b, a) { b } else { a })),
         }
     }
 }
@@ -113,9 +96,7 @@ pub(super) fn extreme(call: &mut Call, end: End) -> Fallible<Plan> {
     let element = ty.element();
     pure(ty, move |operands| {
         let first = end.pick(element, &operands[..2])?;
-        operands[2..]
-            .iter()
-            .try_fold(first, |best, next| end.pick(element, &[&best, next]))
+        operands[2..].iter().try_fold(first, |best, next| end.pick(element, &[&best, next]))
     })
 }
 
@@ -134,21 +115,16 @@ pub(super) fn if_else(call: &mut Call) -> Fallible<Plan> {
         let mask = Spread::<bool>::new(operands[0], &shape)?;
         let yes = Spread::<T>::new(operands[1], &shape)?;
         let no = Spread::<T>::new(operands[2], &shape)?;
-        tabulate(&shape, |at| {
-            Ok(if mask.at(at) { yes.at(at) } else { no.at(at) })
-        })
+        tabulate(&shape, |at| Ok(if mask.at(at) { yes.at(at) } else { no.at(at) }))
     }
     call.truths(0)?;
     let element = promote(call.ty(1).element(), call.ty(2).element());
     let element = element.ok_or_else(|| call.conflict(1, 2, "alternatives of one type"))?;
     call.convert(1, element)?;
     call.convert(2, element)?;
-    pure(
-        Type::new(element, &call.broadcast(0..3)?),
-        move |operands| match element {
-            Element::Bool => by_mask::<bool>(operands),
-            Element::Int => by_mask::<i128>(operands),
-            Element::Real => by_mask::<f64>(operands),
-        },
-    )
+    pure(Type::new(element, &call.broadcast(0..3)?), move |operands| match element {
+        Element::Bool => by_mask::<bool>(operands),
+        Element::Int => by_mask::<i128>(operands),
+        Element::Real => by_mask::<f64>(operands),
+    })
 }

@@ -28,20 +28,11 @@ pub(crate) struct Builtin {
 const MANY: usize = usize::MAX;
 
 const fn function(usage: &'static str, least: usize, most: usize, check: Check) -> Builtin {
-    Builtin {
-        usage,
-        least,
-        most,
-        draws: false,
-        check,
-    }
+    Builtin { usage, least, most, draws: false, check }
 }
 
 const fn draw(usage: &'static str, least: usize, most: usize, check: Check) -> Builtin {
-    Builtin {
-        draws: true,
-        ..function(usage, least, most, check)
-    }
+    Builtin { draws: true, ..function(usage, least, most, check) }
 }
 
 /// `min` or `max`: of one array's elements, or of several operands element by element.
@@ -118,9 +109,7 @@ static BUILTINS: &[Builtin] = &[
 
 impl Builtin {
     fn name(&self) -> &'static str {
-        self.usage
-            .split_once('(')
-            .map_or(self.usage, |(name, _)| name)
+        self.usage.split_once('(').map_or(self.usage, |(name, _)| name)
     }
 }
 

@@ -16,18 +16,14 @@ pub(crate) fn unary(op: UnaryOp, operand: Node, span: Span) -> Fallible<Node> {
     match op {
         UnaryOp::Not => apply("not", vec![operand], span, |call| {
             call.truths(0)?;
-            pure(call.ty(0).clone(), |operands| {
-                map(operands[0], |truth: bool| Ok(!truth))
-            })
+            pure(call.ty(0).clone(), |operands| map(operands[0], |truth: bool| Ok(!truth)))
         }),
         UnaryOp::Negate => apply("-", vec![operand], span, |call| {
             let element = call.numeric(0..1)?;
             call.pack(0)?;
             pure(call.ty(0).clone(), move |operands| match element {
                 Element::Real => map(operands[0], |real: f64| Ok(-real)),
-                _ => map(operands[0], |int| {
-                    integer_op(BinaryOp::Subtract, 0, int).map_err(fault)
-                }),
+                _ => map(operands[0], |int| integer_op(BinaryOp::Subtract, 0, int).map_err(fault)),
             })
         }),
     }
@@ -50,9 +46,7 @@ pub(crate) fn binary(op: BinaryOp, mut left: Node, right: Node, span: Span) -> F
             call.truths(1)?;
             let either = op == BinaryOp::Or;
             pure(ty, move |operands| {
-                zip(operands, |a: bool, b| {
-                    Ok(if either { a | b } else { a & b })
-                })
+                zip(operands, |a: bool, b| Ok(if either { a | b } else { a & b }))
             })
         }),
         _ if number(&left) && number(&right) => {
@@ -64,9 +58,7 @@ pub(crate) fn binary(op: BinaryOp, mut left: Node, right: Node, span: Span) -> F
             };
             Ok(Node::new(Op::Scalar(op, Box::new([left, right])), ty, span))
         }
-        _ => apply(symbol(op), vec![left, right], span, |call| {
-            elementwise(op, call)
-        }),
+        _ => apply(symbol(op), vec![left, right], span, |call| elementwise(op, call)),
     }
 }
 
@@ -81,14 +73,11 @@ fn elementwise(op: BinaryOp, call: &mut Call) -> Fallible<Plan> {
     call.convert(0, element)?;
     call.convert(1, element)?;
     if is_comparison(op) {
-        return pure(
-            Type::new(Element::Bool, &dims),
-            move |operands| match element {
-                Element::Bool => compare_each::<bool>(op, operands),
-                Element::Int => compare_each::<i128>(op, operands),
-                Element::Real => compare_each::<f64>(op, operands),
-            },
-        );
+        return pure(Type::new(Element::Bool, &dims), move |operands| match element {
+            Element::Bool => compare_each::<bool>(op, operands),
+            Element::Int => compare_each::<i128>(op, operands),
+            Element::Real => compare_each::<f64>(op, operands),
+        });
     }
     pure(Type::new(element, &dims), move |operands| match element {
         Element::Real => zip(operands, |a, b| Ok(real_op(op, a, b))),

@@ -49,9 +49,7 @@ fn distribution<T: Cell>(
     drawing(ty, move |operands, rng| {
         match (operands, T::scalar(operands[0]), T::scalar(operands[1])) {
             ([_, _], Some(a), Some(b)) => draw(a, b, rng).map(Into::into),
-            _ => zip_over(&result_shape(operands, 2)?, operands, |a, b| {
-                draw(a, b, rng)
-            }),
+            _ => zip_over(&result_shape(operands, 2)?, operands, |a, b| draw(a, b, rng)),
         }
     })
 }
@@ -61,11 +59,7 @@ fn ordered<T: Cell>(low: T, high: T) -> Fallible<()> {
     if low <= high {
         return Ok(());
     }
-    Err(fault(format!(
-        "there is nothing to draw from {} up to {}",
-        low.into(),
-        high.into()
-    )))
+    Err(fault(format!("there is nothing to draw from {} up to {}", low.into(), high.into())))
 }
 
 pub(super) fn uniform(call: &mut Call) -> Fallible<Plan> {
@@ -98,9 +92,7 @@ pub(super) fn normal(call: &mut Call) -> Fallible<Plan> {
 pub(super) fn chance(call: &mut Call) -> Fallible<Plan> {
     fn draw(p: f64, rng: &mut Rng) -> Fallible<bool> {
         if !(0.0..=1.0).contains(&p) {
-            return Err(fault(format!(
-                "a probability must be from 0 to 1, but this is {p}"
-            )));
+            return Err(fault(format!("a probability must be from 0 to 1, but this is {p}")));
         }
         Ok(rng.random::<f64>() < p)
     }
@@ -142,10 +134,7 @@ pub(super) fn sample(call: &mut Call) -> Fallible<Plan> {
 
 /// The running sums of the weights, scaled so that the greatest is 1 and no sum overflows.
 fn wheel(weights: &[f64]) -> Fallible<Vec<f64>> {
-    if let Some(at) = weights
-        .iter()
-        .position(|weight| !(0.0..f64::INFINITY).contains(weight))
-    {
+    if let Some(at) = weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
         let (number, weight) = (at + 1, weights[at]);
         return Err(fault(format!(
             "a weight must be finite and not negative, but weight {number} is {weight}"
@@ -166,9 +155,7 @@ fn wheel(weights: &[f64]) -> Fallible<Vec<f64>> {
 pub(super) fn sample_distinct(call: &mut Call) -> Fallible<Plan> {
     fn enough(count: usize, held: usize) -> Fallible<()> {
         if count > held {
-            return Err(fault(format!(
-                "cannot draw {count} distinct items from {held}"
-            )));
+            return Err(fault(format!("cannot draw {count} distinct items from {held}")));
         }
         Ok(())
     }

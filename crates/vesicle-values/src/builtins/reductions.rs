@@ -23,15 +23,8 @@ fn reduce<T: Cell, R: Cell>(
             f(T::elements(operands[0])).map(Into::into)
         });
     }
-    let Some(axis) = call
-        .natural(1)?
-        .filter(|axis| (1..=dims.len()).contains(axis))
-    else {
-        let message = format!(
-            "the axis of {} must be a constant in 1..{}",
-            call.ty(0),
-            dims.len()
-        );
+    let Some(axis) = call.natural(1)?.filter(|axis| (1..=dims.len()).contains(axis)) else {
+        let message = format!("the axis of {} must be a constant in 1..{}", call.ty(0), dims.len());
         return Err(error(call.operands[1].span, message));
     };
     dims.remove(axis - 1);
@@ -58,9 +51,7 @@ pub(super) fn sum(call: &mut Call) -> Fallible<Plan> {
     match call.ty(0).element() {
         Element::Real => reduce::<f64, _>(call, |reals| Ok(total(reals))),
         // Within the limit on elements, 128 bits hold any sum.
-        _ => reduce::<i128, i128>(call, |ints| {
-            Ok(ints.iter().map(|&int| i128::from(int)).sum())
-        }),
+        _ => reduce::<i128, i128>(call, |ints| Ok(ints.iter().map(|&int| i128::from(int)).sum())),
     }
 }
 
@@ -83,9 +74,7 @@ pub(super) fn mean(call: &mut Call) -> Fallible<Plan> {
 
 pub(super) fn norm(call: &mut Call) -> Fallible<Plan> {
     call.numeric(0..1)?;
-    reduce::<f64, _>(call, |reals| {
-        Ok(reals.iter().fold(0.0, |sum, real| sum + real * real).sqrt())
-    })
+    reduce::<f64, _>(call, |reals| Ok(reals.iter().fold(0.0, |sum, real| sum + real * real).sqrt()))
 }
 
 pub(super) fn any(call: &mut Call) -> Fallible<Plan> {
@@ -101,13 +90,7 @@ pub(super) fn all(call: &mut Call) -> Fallible<Plan> {
 /// The position of the first element at that end of the order.
 fn locate<T: Copy + PartialOrd>(elements: &[T], end: End) -> Fallible<usize> {
     (0..elements.len())
-        .reduce(|best, at| {
-            if end.prefers(elements[at], elements[best]) {
-                at
-            } else {
-                best
-            }
-        })
+        .reduce(|best, at| if end.prefers(elements[at], elements[best]) { at } else { best })
         .ok_or_else(|| fault("an empty list has no least or greatest element"))
 }
 

@@ -27,9 +27,7 @@ pub(super) fn shape_of(call: &mut Call) -> Fallible<Plan> {
         return Ok(Plan::Known(vector(shape)));
     }
     let rank = call.pack(0)?.len();
-    pure(Type::INT.repeated(Some(rank)), move |operands| {
-        Ok(vector(operands[0].shape()))
-    })
+    pure(Type::INT.repeated(Some(rank)), move |operands| Ok(vector(operands[0].shape())))
 }
 
 pub(super) fn fill(call: &mut Call) -> Fallible<Plan> {
@@ -55,9 +53,7 @@ pub(super) fn reshape(call: &mut Call) -> Fallible<Plan> {
     fn check(from: &[usize], to: &[usize]) -> Fallible<()> {
         match (checked_size(from)?, checked_size(to)?) {
             (held, wanted) if held == wanted && !to.is_empty() => Ok(()),
-            (held, _) => Err(fault(format!(
-                "`reshape` cannot arrange {held} elements as {to:?}"
-            ))),
+            (held, _) => Err(fault(format!("`reshape` cannot arrange {held} elements as {to:?}"))),
         }
     }
     call.sequence(0)?;
@@ -94,16 +90,12 @@ fn cut(call: &mut Call, kept: fn(usize, usize) -> Range<usize>) -> Fallible<Plan
     let item = call.sequence(0)?;
     let known = call.natural(1)?.zip(call.ty(0).length());
     let ty = item.repeated(known.map(|(count, length)| kept(count, length).len()));
-    pure(ty, move |operands| {
-        operands[0].select(kept(natural(operands[1])?, operands[0].length()))
-    })
+    pure(ty, move |operands| operands[0].select(kept(natural(operands[1])?, operands[0].length())))
 }
 
 pub(super) fn reverse(call: &mut Call) -> Fallible<Plan> {
     call.sequence(0)?;
-    pure(call.ty(0).clone(), |operands| {
-        operands[0].select((0..operands[0].length()).rev())
-    })
+    pure(call.ty(0).clone(), |operands| operands[0].select((0..operands[0].length()).rev()))
 }
 
 pub(super) fn join(call: &mut Call) -> Fallible<Plan> {
@@ -115,28 +107,17 @@ pub(super) fn join(call: &mut Call) -> Fallible<Plan> {
     call.promote(1, item.element())?;
     let length = call.ty(0).length().zip(call.ty(1).length());
     let ty = item.repeated(length.map(|(a, b)| a + b));
-    pure(ty.clone(), move |operands| {
-        chain(&ty, operands.iter().copied())
-    })
+    pure(ty.clone(), move |operands| chain(&ty, operands.iter().copied()))
 }
 
 pub(super) fn concat(call: &mut Call) -> Fallible<Plan> {
     let part = call.sequence(0)?;
-    let item = part
-        .item()
-        .ok_or_else(|| call.wrong(0, "a list of lists"))?;
+    let item = part.item().ok_or_else(|| call.wrong(0, "a list of lists"))?;
     let length = call.ty(0).length().zip(part.length());
     let ty = item.repeated(length.map(|(parts, each)| parts * each));
     pure(ty.clone(), move |operands| match operands[0] {
         Value::List(parts) => chain(&ty, parts.iter()),
-        whole => chain(
-            &ty,
-            whole
-                .items()
-                .map(|part| part.into_owned())
-                .collect::<Vec<_>>()
-                .iter(),
-        ),
+        whole => chain(&ty, whole.items().map(|part| part.into_owned()).collect::<Vec<_>>().iter()),
     })
 }
 
@@ -146,9 +127,7 @@ fn chain<'a>(ty: &Type, parts: impl Iterator<Item = &'a Value> + Clone) -> Falli
     let length = parts.clone().map(Value::length).sum();
     checked_size(&[length])?;
     if let Some(Value::Array(first)) = parts.clone().next()
-        && parts
-            .clone()
-            .all(|part| part.shape().get(1..) == Some(&first.shape()[1..]))
+        && parts.clone().all(|part| part.shape().get(1..) == Some(&first.shape()[1..]))
     {
         let mut shape = Shape::from_slice(first.shape());
         shape[0] = length;
@@ -159,9 +138,7 @@ fn chain<'a>(ty: &Type, parts: impl Iterator<Item = &'a Value> + Clone) -> Falli
         return Ok(Array::new(&shape, data).into());
     }
     let mut collector = Collector::new(ty, length);
-    parts
-        .flat_map(Value::items)
-        .try_for_each(|item| collector.push(item))?;
+    parts.flat_map(Value::items).try_for_each(|item| collector.push(item))?;
     Ok(collector.finish())
 }
 
@@ -176,10 +153,7 @@ pub(super) fn replace(call: &mut Call) -> Fallible<Plan> {
     let fits = new.len() == rest.len() && new.iter().zip(rest).all(|(&a, &b)| may_match(a, b));
     let element = promote(call.ty(0).element(), call.ty(last).element()).filter(|_| fits);
     let Some(element) = element else {
-        return Err(call.wrong(
-            last,
-            &format!("{} here", Type::new(call.ty(0).element(), rest)),
-        ));
+        return Err(call.wrong(last, &format!("{} here", Type::new(call.ty(0).element(), rest))));
     };
     // Replacing an item of a list leaves the other items, and their scores, as they are.
     if last == 2 {
@@ -198,25 +172,14 @@ fn replaced(table: &Value, indices: &[&Value], new: &Value, part: &Type) -> Fall
     let rank = indices.len() + part.rank();
     let mut position = 0;
     for (number, index) in indices.iter().enumerate() {
-        let length = if number == 0 {
-            table.length()
-        } else {
-            table.shape()[number]
-        };
-        let axis = Axis {
-            table: None,
-            number,
-            rank,
-            length,
-        };
+        let length = if number == 0 { table.length() } else { table.shape()[number] };
+        let axis = Axis { table: None, number, rank, length };
         position = position * length + axis.locate(whole(index, "an index")?)?;
     }
     let expected = table.shape().get(indices.len()..).or(part.shape());
     if let Some(expected) = expected.filter(|&expected| expected != new.shape()) {
         let found = new.shape();
-        return Err(fault(format!(
-            "`replace` needs the shape {expected:?} here, not {found:?}"
-        )));
+        return Err(fault(format!("`replace` needs the shape {expected:?} here, not {found:?}")));
     }
     if let Value::List(items) = table {
         let mut items = items.to_vec();
@@ -238,9 +201,7 @@ fn replaced(table: &Value, indices: &[&Value], new: &Value, part: &Type) -> Fall
 pub(super) fn sort(call: &mut Call) -> Fallible<Plan> {
     let keys = call.count() - 1;
     call.keys(keys, "key")?;
-    pure(call.ty(0).clone(), move |operands| {
-        lowest_by(operands[0], operands[keys], usize::MAX)
-    })
+    pure(call.ty(0).clone(), move |operands| lowest_by(operands[0], operands[keys], usize::MAX))
 }
 
 pub(super) fn lowest(call: &mut Call) -> Fallible<Plan> {
@@ -248,10 +209,9 @@ pub(super) fn lowest(call: &mut Call) -> Fallible<Plan> {
     let known = call.natural(1)?.zip(call.ty(0).length());
     let keys = if call.count() == 3 { 2 } else { 0 };
     call.keys(keys, "key")?;
-    pure(
-        item.repeated(known.map(|(count, length)| count.min(length))),
-        move |operands| lowest_by(operands[0], operands[keys], natural(operands[1])?),
-    )
+    pure(item.repeated(known.map(|(count, length)| count.min(length))), move |operands| {
+        lowest_by(operands[0], operands[keys], natural(operands[1])?)
+    })
 }
 
 fn lowest_by(items: &Value, keys: &Value, count: usize) -> Fallible<Value> {

@@ -59,19 +59,13 @@ impl Compiler<'_> {
         let callee = self.callee(name, arguments.len())?;
         let mut operands = self.compile_all(arguments)?;
         let (node, draws) = match callee {
-            Callee::Builtin(builtin) => (
-                apply(&name.text, operands, span, builtin.check)?,
-                builtin.draws,
-            ),
-            Callee::Host(host) => (
-                apply(&name.text, operands, span, |call| host.plan(call))?,
-                host.draws(),
-            ),
-            Callee::Defined {
-                position,
-                function,
-                scorer,
-            } => {
+            Callee::Builtin(builtin) => {
+                (apply(&name.text, operands, span, builtin.check)?, builtin.draws)
+            }
+            Callee::Host(host) => {
+                (apply(&name.text, operands, span, |call| host.plan(call))?, host.draws())
+            }
+            Callee::Defined { position, function, scorer } => {
                 let instance = self
                     .instance(position, function, scorer, &operands)
                     .within(span, &name.text)?;
@@ -85,16 +79,11 @@ impl Compiler<'_> {
             }
         };
         if draws && let Some(reason) = self.purity {
-            let message = format!(
-                "`{}` draws random numbers, which is not allowed here",
-                name.text
-            );
+            let message =
+                format!("`{}` draws random numbers, which is not allowed here", name.text);
             return Err(Box::new(Diagnostic::error(span, message).hint(reason)));
         }
-        Ok(Node {
-            draws: node.draws || draws,
-            ..node
-        })
+        Ok(Node { draws: node.draws || draws, ..node })
     }
 
     fn instance(
@@ -104,12 +93,8 @@ impl Compiler<'_> {
         scorer: Option<u64>,
         operands: &[Node],
     ) -> Fallible<Arc<Instance>> {
-        let argument = |operand: &Node| {
-            (
-                operand.ty.clone(),
-                operand.constant().cloned().map(Identity),
-            )
-        };
+        let argument =
+            |operand: &Node| (operand.ty.clone(), operand.constant().cloned().map(Identity));
         let signature = Signature {
             position,
             arguments: operands.iter().map(argument).collect(),
@@ -146,12 +131,7 @@ impl Compiler<'_> {
         }
         let name = function.name.text.clone();
         let scorer = scorer.filter(|_| !body.draws);
-        let instance = Arc::new(Instance {
-            name,
-            body,
-            scorer,
-            height,
-        });
+        let instance = Arc::new(Instance { name, body, scorer, height });
         self.instances.insert(signature, instance.clone());
         Ok(instance)
     }
@@ -164,22 +144,10 @@ fn parameters(function: &Function, operands: &[Node]) -> Vec<Variable> {
             Some(value) => Place::Constant(value.clone()),
             None => {
                 slots += 1;
-                Place::Slot {
-                    level: 1,
-                    slot: slots - 1,
-                }
+                Place::Slot { level: 1, slot: slots - 1 }
             }
         };
-        Variable {
-            name: name.text.clone(),
-            ty: operand.ty.clone(),
-            place,
-        }
+        Variable { name: name.text.clone(), ty: operand.ty.clone(), place }
     };
-    function
-        .parameters
-        .iter()
-        .zip(operands)
-        .map(parameter)
-        .collect()
+    function.parameters.iter().zip(operands).map(parameter).collect()
 }

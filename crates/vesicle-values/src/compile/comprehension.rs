@@ -23,20 +23,15 @@ impl Compiler<'_> {
         for each in &generator.loops {
             self.descend(1, each.variable.span)?;
             let (over, ty, length) = self.domain(&each.domain)?;
-            turns = turns
-                .zip(length)
-                .map(|(outer, inner)| outer.saturating_mul(inner));
+            turns = turns.zip(length).map(|(outer, inner)| outer.saturating_mul(inner));
             // An empty range is the usual way to say that a case does not arise.
             self.context.guarded |= matches!(over, Over::Range(..)) && length.unwrap_or(0) == 0;
             self.open_frame(&each.variable, ty);
             loops.push(over);
         }
         check_turns(turns.unwrap_or(0))?;
-        let filter = generator
-            .filter
-            .as_deref()
-            .map(|filter| self.condition(filter))
-            .transpose()?;
+        let filter =
+            generator.filter.as_deref().map(|filter| self.condition(filter)).transpose()?;
         self.context.guarded |= filter.is_some();
         let item = self.compile(item)?;
         self.context.guarded = guarded;
@@ -44,11 +39,7 @@ impl Compiler<'_> {
         loops.iter().for_each(|_| self.close_frame());
 
         let ty = item.ty.clone().repeated(turns.filter(|_| filter.is_none()));
-        let parts = Comprehension {
-            loops,
-            filter,
-            item,
-        };
+        let parts = Comprehension { loops, filter, item };
         Ok(Node::new(Op::Comprehension(Box::new(parts)), ty, span))
     }
 
@@ -58,9 +49,8 @@ impl Compiler<'_> {
             Domain::Range(low, high) => {
                 let (low, high) = (self.number(low, "a bound")?, self.number(high, "a bound")?);
                 let known = |bound: &Node| bound.constant().and_then(Value::whole);
-                let length = known(&low)
-                    .zip(known(&high))
-                    .map(|(low, high)| range_length(low, high));
+                let length =
+                    known(&low).zip(known(&high)).map(|(low, high)| range_length(low, high));
                 Ok((Over::Range(low, high), Type::INT, length))
             }
             Domain::Elements(items) => {

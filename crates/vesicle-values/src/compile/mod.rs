@@ -59,14 +59,11 @@ impl<'s> Compiler<'s> {
         locals: &[(&str, Type)],
         purity: Option<&'static str>,
     ) -> Self {
-        let variables = locals
-            .iter()
-            .enumerate()
-            .map(|(slot, (name, ty))| Variable {
-                name: (*name).into(),
-                ty: ty.clone(),
-                place: Place::Slot { level: 1, slot },
-            });
+        let variables = locals.iter().enumerate().map(|(slot, (name, ty))| Variable {
+            name: (*name).into(),
+            ty: ty.clone(),
+            place: Place::Slot { level: 1, slot },
+        });
         let context = Context {
             horizon: usize::MAX,
             variables: variables.collect(),
@@ -74,14 +71,7 @@ impl<'s> Compiler<'s> {
             // The generator that binds the locals may have no instance.
             guarded: !locals.is_empty(),
         };
-        Compiler {
-            scope,
-            purity,
-            instances: HashMap::new(),
-            context,
-            depth: 0,
-            deepest: 0,
-        }
+        Compiler { scope, purity, instances: HashMap::new(), context, depth: 0, deepest: 0 }
     }
 
     pub(crate) fn compile(&mut self, expr: &Expr) -> Fallible<Node> {
@@ -129,9 +119,7 @@ impl<'s> Compiler<'s> {
         if node.draws || node.reads <= self.context.level {
             return Ok(node);
         }
-        let result = node
-            .eval(&Frame::default(), &mut None)
-            .map(|value| value.into_owned());
+        let result = node.eval(&Frame::default(), &mut None).map(|value| value.into_owned());
         let value = match result {
             Ok(value) => value,
             Err(_) if self.context.guarded => return Ok(node),
@@ -187,15 +175,8 @@ impl<'s> Compiler<'s> {
     /// Binds a name in a frame of its own.
     fn open_frame(&mut self, name: &Name, ty: Type) {
         self.context.level += 1;
-        let place = Place::Slot {
-            level: self.context.level,
-            slot: 0,
-        };
-        self.context.variables.push(Variable {
-            name: name.text.clone(),
-            ty,
-            place,
-        });
+        let place = Place::Slot { level: self.context.level, slot: 0 };
+        self.context.variables.push(Variable { name: name.text.clone(), ty, place });
     }
 
     fn close_frame(&mut self) {
@@ -240,15 +221,9 @@ impl<'s> Compiler<'s> {
         let Some(ty) = yes.ty.common(&no.ty).or_else(as_lists) else {
             let message = format!("the branches differ: this one is {}", no.ty);
             let note = format!("this one is {}", yes.ty);
-            return Err(Box::new(
-                Diagnostic::error(no.span, message).related(yes.span, note),
-            ));
+            return Err(Box::new(Diagnostic::error(no.span, message).related(yes.span, note)));
         };
-        let operands = [
-            condition,
-            yes.promote(ty.element())?,
-            no.promote(ty.element())?,
-        ];
+        let operands = [condition, yes.promote(ty.element())?, no.promote(ty.element())?];
         Ok(Node::new(Op::If(Box::new(operands)), ty, span))
     }
 
@@ -257,11 +232,7 @@ impl<'s> Compiler<'s> {
         let value = self.compile(value)?;
         if let Op::Constant(constant) = value.op {
             let place = Place::Constant(constant);
-            self.context.variables.push(Variable {
-                name: name.text.clone(),
-                ty: value.ty,
-                place,
-            });
+            self.context.variables.push(Variable { name: name.text.clone(), ty: value.ty, place });
             let body = self.compile(body);
             self.context.variables.pop();
             return body;
@@ -288,11 +259,7 @@ impl<'s> Compiler<'s> {
         let element = common.element();
         let ty = common.repeated(Some(items.len()));
         let items = items.into_iter().map(|item| item.promote(element));
-        Ok(Node::new(
-            Op::Sequence(items.collect::<Fallible<_>>()?),
-            ty,
-            span,
-        ))
+        Ok(Node::new(Op::Sequence(items.collect::<Fallible<_>>()?), ty, span))
     }
 
     #[inline(never)]
@@ -316,12 +283,7 @@ impl<'s> Compiler<'s> {
             let node = self.number(index, "an index")?;
             let known = node.constant().and_then(Value::whole);
             if let (Some(index), Some(length), false) = (known, length, self.context.guarded) {
-                let axis = Axis {
-                    table: name.as_deref(),
-                    number,
-                    rank: dims.len(),
-                    length,
-                };
+                let axis = Axis { table: name.as_deref(), number, rank: dims.len(), length };
                 axis.locate(index).at(node.span)?;
             }
             nodes.push(node);

@@ -31,30 +31,19 @@ impl<'s> Compiler<'s> {
     /// The visible names of the scope whose meaning is `wanted`.
     fn visible(&self, wanted: fn(&Meaning) -> bool) -> impl Iterator<Item = &'s str> {
         let names = self.scope.names.iter().take(self.context.horizon);
-        names
-            .filter(move |(_, meaning)| wanted(meaning))
-            .map(|(name, _)| name.as_str())
+        names.filter(move |(_, meaning)| wanted(meaning)).map(|(name, _)| name.as_str())
     }
 
     #[inline(never)]
     pub(super) fn name(&self, name: &str, span: Span) -> Fallible<Node> {
         let variables = &self.context.variables;
-        if let Some(variable) = variables
-            .iter()
-            .rfind(|each| each.name == name && name != "_")
-        {
+        if let Some(variable) = variables.iter().rfind(|each| each.name == name && name != "_") {
             let ty = variable.ty.clone();
             return Ok(match variable.place {
                 Place::Constant(ref value) => Node::new(Op::Constant(value.clone()), ty, span),
                 Place::Slot { level, slot } => {
-                    let op = Op::Local {
-                        up: self.context.level - level,
-                        slot,
-                    };
-                    Node {
-                        reads: level,
-                        ..Node::new(op, ty, span)
-                    }
+                    let op = Op::Local { up: self.context.level - level, slot };
+                    Node { reads: level, ..Node::new(op, ty, span) }
                 }
             });
         }
@@ -84,15 +73,7 @@ impl<'s> Compiler<'s> {
         let (callee, least, most) = match meaning {
             Some((position, Meaning::Function { function, scorer })) => {
                 let count = function.parameters.len();
-                (
-                    Callee::Defined {
-                        position,
-                        function,
-                        scorer: *scorer,
-                    },
-                    count,
-                    count,
-                )
+                (Callee::Defined { position, function, scorer: *scorer }, count, count)
             }
             Some((_, Meaning::Failed)) => return Err(consequence()),
             _ => match (self.scope.host.get(text), builtins::find(text)) {
@@ -174,10 +155,8 @@ impl<'s> Compiler<'s> {
             ExprKind::Array(items) => items,
             ExprKind::Index(table, indices) => self.walk(table, function).map(|()| indices)?,
             ExprKind::Call(name, _) if function.is_some_and(|own| own.text == name.text) => {
-                let message = format!(
-                    "`{}` calls itself, but functions cannot be recursive",
-                    name.text
-                );
+                let message =
+                    format!("`{}` calls itself, but functions cannot be recursive", name.text);
                 let hint = "repeat with a comprehension, or with the steps of the system";
                 return Err(Box::new(Diagnostic::error(name.span, message).hint(hint)));
             }
@@ -202,16 +181,11 @@ impl<'s> Compiler<'s> {
                     self.open_frame(&each.variable, Type::INT);
                 }
                 frames = generator.loops.len();
-                generator
-                    .filter
-                    .iter()
-                    .try_for_each(|filter| self.walk(filter, function))?;
+                generator.filter.iter().try_for_each(|filter| self.walk(filter, function))?;
                 std::slice::from_ref(item)
             }
         };
-        operands
-            .iter()
-            .try_for_each(|operand| self.walk(operand, function))?;
+        operands.iter().try_for_each(|operand| self.walk(operand, function))?;
         (0..frames).for_each(|_| self.close_frame());
         self.depth -= 1;
         Ok(())

@@ -9,9 +9,7 @@ const DIFFERENTIAL: &str = include_str!("differential.psys");
 
 /// The best object after some generations in one cell, which must keep its size and its best.
 fn evolve(file: &mut File, first: &str, generations: usize) -> (Value, f64) {
-    let mut cell = file
-        .make(&format!("[{first} for _ in 1..m]"), Vec::new())
-        .unwrap();
+    let mut cell = file.make(&format!("[{first} for _ in 1..m]"), Vec::new()).unwrap();
     let (size, mut best) = (cell.len(), f64::INFINITY);
     for _ in 0..generations {
         let pool = cell.into_iter().map(|(value, _)| value).collect();
@@ -40,19 +38,13 @@ fn the_genetic_algorithm_finds_the_geometric_medians() {
             ("m", 21.into()),
             ("polish", polish.into()),
         ];
-        let (centres, score) = evolve(
-            &mut File::with(GENETIC, &arguments(given)),
-            "random_centres()",
-            generations,
-        );
+        let (centres, score) =
+            evolve(&mut File::with(GENETIC, &arguments(given)), "random_centres()", generations);
         assert!((score - 8.0 * 2f64.sqrt()).abs() < tolerance, "{score}");
 
         let centres = reals(&centres);
         let nearest = |p: &[f64; 2]| {
-            centres
-                .chunks(2)
-                .map(|c| (p[0] - c[0]).hypot(p[1] - c[1]))
-                .fold(f64::MAX, f64::min)
+            centres.chunks(2).map(|c| (p[0] - c[0]).hypot(p[1] - c[1])).fold(f64::MAX, f64::min)
         };
         assert!((score - squares().iter().map(nearest).sum::<f64>()).abs() < 1e-12);
     }
@@ -61,35 +53,20 @@ fn the_genetic_algorithm_finds_the_geometric_medians() {
 #[test]
 fn one_gene_and_a_measure_of_zero_work() {
     for polish in [false, true] {
-        let given = [
-            ("points", vec![[7], [7]].into()),
-            ("k", 1.into()),
-            ("polish", polish.into()),
-        ];
-        let best = evolve(
-            &mut File::with(GENETIC, &arguments(given)),
-            "random_centres()",
-            3,
-        );
+        let given = [("points", vec![[7], [7]].into()), ("k", 1.into()), ("polish", polish.into())];
+        let best = evolve(&mut File::with(GENETIC, &arguments(given)), "random_centres()", 3);
         assert_eq!(best, (vec![[7.0]].into(), 0.0));
     }
 }
 
 #[test]
 fn crossover_swaps_tails_and_passes_the_odd_one() {
-    let given = [
-        ("points", squares().into()),
-        ("k", 2.into()),
-        ("pc", 1.into()),
-    ];
+    let given = [("points", squares().into()), ("k", 2.into()), ("pc", 1.into())];
     let mut file = File::with(GENETIC, &arguments(given));
     let mut cuts = Vec::new();
     for _ in 0..50 {
-        let genes = reals(
-            &file
-                .eval("crossover([fill(i * one, k, d) for i in 0..2]) / 1")
-                .unwrap(),
-        );
+        let genes =
+            reals(&file.eval("crossover([fill(i * one, k, d) for i in 0..2]) / 1").unwrap());
         let cut = genes.iter().position(|&gene| gene == 1.0).unwrap();
         let runs = [(0.0, cut), (1.0, 4), (0.0, 4 - cut), (2.0, 4)];
         assert_eq!(genes, runs.map(|(gene, count)| vec![gene; count]).concat());

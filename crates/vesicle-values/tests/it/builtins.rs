@@ -85,6 +85,14 @@ fn geometry() {
     );
 }
 
+/// Points that are searched often get sorted into boxes, which must not show.
+#[test]
+fn repeated_searches_keep_giving_the_least_distances() {
+    File::new("let p = [[sin(i), cos(i * i)] for i in 1..1000];").check(
+        "all([let c = uniform(-1, 1, 12, 2) in nearest_distance(p, c) == min_along(distances(p, c), 2) for _ in 1..50]) => true",
+    );
+}
+
 /// Whatever a built-in is given, it answers with an error or with a value of the type it promised.
 #[test]
 fn no_operands_make_a_builtin_panic_or_break_its_type() {
@@ -103,13 +111,8 @@ fn no_operands_make_a_builtin_panic_or_break_its_type() {
         "if one == 1 then [] else [[0.5, 1]]",
     ];
     let manual = include_str!("../../../../docs/functions.md");
-    let table = manual
-        .split("\n## ")
-        .find(|part| part.starts_with("Built-in"))
-        .unwrap();
-    let rows = table
-        .lines()
-        .filter_map(|line| line.strip_prefix("| ")?.split('|').next());
+    let table = manual.split("\n## ").find(|part| part.starts_with("Built-in")).unwrap();
+    let rows = table.lines().filter_map(|line| line.strip_prefix("| ")?.split('|').next());
     let names: Vec<&str> = rows
         .flat_map(|row| row.split('`'))
         .filter_map(|usage| Some(usage.split_once('(')?.0))

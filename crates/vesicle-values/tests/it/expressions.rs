@@ -111,10 +111,7 @@ fn shapes_follow_from_constants() {
     for (text, ty) in [
         ("zeros(k + 1)", "real[4, 2]"),
         ("zeros(i)", "list of real[2]"),
-        (
-            "[uniform(0, 1, shape(zeros(k))) for _ in 1..k]",
-            "real[3, 3, 2]",
-        ),
+        ("[uniform(0, 1, shape(zeros(k))) for _ in 1..k]", "real[3, 3, 2]"),
         ("[x > 0 for x in xs]", "list of bool"),
         ("sample(xs, k) ++ [i]", "real[4]"),
     ] {
@@ -129,20 +126,12 @@ fn a_mistake_in_a_function_shows_before_the_run_with_its_call() {
     let locals = [("z", Type::Array(vesicle_values::Element::Real, vec![2, 2]))];
     let error = file.compile("outer(z)", &locals).unwrap_err();
     assert_eq!(file.sources.text(error.span), Some("z + [1, 2, 3]"));
-    let related: Vec<_> = error
-        .related
-        .iter()
-        .map(|(span, _)| file.sources.text(*span).unwrap())
-        .collect();
+    let related: Vec<_> =
+        error.related.iter().map(|(span, _)| file.sources.text(*span).unwrap()).collect();
     assert_eq!(related, ["z", "[1, 2, 3]", "shift(z)", "outer(z)"]);
 
-    let error = file
-        .compile("[corner(y) for y in [z, z]]", &locals)
-        .unwrap_err();
-    assert_eq!(
-        file.placed(&error),
-        "index 3 is outside `z`, whose rows are 1..2 @ 3"
-    );
+    let error = file.compile("[corner(y) for y in [z, z]]", &locals).unwrap_err();
+    assert_eq!(file.placed(&error), "index 3 is outside `z`, whose rows are 1..2 @ 3");
 }
 
 #[test]
@@ -173,11 +162,7 @@ fn oversized_values_are_refused_as_limits() {
         "sample([1], one * 10^12)",
         "distances(fill(0, 20000 * one, 1), fill(0, 20000, 1))",
     ] {
-        assert_eq!(
-            file.eval(text).unwrap_err().severity,
-            Severity::Limit,
-            "{text}"
-        );
+        assert_eq!(file.eval(text).unwrap_err().severity, Severity::Limit, "{text}");
     }
 }
 

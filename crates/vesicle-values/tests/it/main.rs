@@ -49,8 +49,7 @@ impl File {
 
     /// Evaluates with a local `one`, which the compiler cannot know to be 1.
     fn eval(&mut self, text: &str) -> Result<Value, Diagnostic> {
-        self.compile(text, &[("one", Type::INT)])?
-            .eval(&[1.into()], Some(&mut self.rng))
+        self.compile(text, &[("one", Type::INT)])?.eval(&[1.into()], Some(&mut self.rng))
     }
 
     /// "message @ the text under it"
@@ -63,12 +62,7 @@ impl File {
     }
 
     fn errors(&self) -> Vec<String> {
-        self.scope
-            .as_ref()
-            .unwrap_err()
-            .iter()
-            .map(|error| self.placed(error))
-            .collect()
+        self.scope.as_ref().unwrap_err().iter().map(|error| self.placed(error)).collect()
     }
 
     /// Each line is `expression => value`, or `expression => message @ place`.

@@ -34,36 +34,25 @@ fn a_product_is_one_value_or_a_list() {
     let mut file = File::new("object v, w: real[2] scored by norm;");
     let scored = |x: f64, y: f64, score| (Value::from(vec![x, y]), Some(score));
     assert_eq!(file.scope().objects()[1].name(), "w");
+    assert_eq!(file.make("[3, 4]", vec![]).unwrap(), [scored(3.0, 4.0, 5.0)]);
     assert_eq!(
-        file.make("[3, 4]", vec![]).unwrap(),
-        [scored(3.0, 4.0, 5.0)]
-    );
-    assert_eq!(
-        file.make("pool ++ [[0, 1]]", vec![vec![2.0, 0.0].into()])
-            .unwrap(),
+        file.make("pool ++ [[0, 1]]", vec![vec![2.0, 0.0].into()]).unwrap(),
         [scored(2.0, 0.0, 2.0), scored(0.0, 1.0, 1.0)]
     );
     assert_eq!(file.make("[]", vec![]).unwrap(), []);
 
     let mut file = File::new("object count: int;");
     assert_eq!(
-        file.make("pool * sum(pool)", vec![1.into(), 2.into()])
-            .unwrap(),
+        file.make("pool * sum(pool)", vec![1.into(), 2.into()]).unwrap(),
         [(3.into(), None), (6.into(), None)]
     );
-    assert_eq!(
-        file.refusal("0.5"),
-        "`count` carries int, but this is real @ 0.5"
-    );
+    assert_eq!(file.refusal("0.5"), "`count` carries int, but this is real @ 0.5");
 }
 
 #[test]
 fn bad_values_and_scores_have_a_place() {
     let mut file = File::new("fn f(v) = sum(log(v)); object v: real[2] scored by f;");
-    assert_eq!(
-        file.refusal("[1, 2, 3]"),
-        "`v` carries real[2], but this is int[3] @ [1, 2, 3]"
-    );
+    assert_eq!(file.refusal("[1, 2, 3]"), "`v` carries real[2], but this is int[3] @ [1, 2, 3]");
     assert_eq!(
         file.refusal("fill(1, len(pool))"),
         "`v` carries real[2], but this is real[0] @ fill(1, len(pool))"
@@ -72,10 +61,7 @@ fn bad_values_and_scores_have_a_place() {
         file.refusal("[1, 1] / 0"),
         "the value of `v` is inf at element 1, not a finite number @ [1, 1] / 0"
     );
-    assert_eq!(
-        file.refusal("[-1, 1]"),
-        "the result is NaN, not a finite number @ sum(log(v))"
-    );
+    assert_eq!(file.refusal("[-1, 1]"), "the result is NaN, not a finite number @ sum(log(v))");
 }
 
 #[test]
@@ -113,9 +99,7 @@ fn a_value_is_scored_once() {
         );
         let mut file = File::with(&text, &arguments);
         let pool: Vec<Value> = [3.0, 1.0, 2.0].map(|x| vec![x].into()).into();
-        let made = file
-            .make("best(best(pool) ++ [pool[1] - 9] ++ sample(pool, 9))", pool)
-            .unwrap();
+        let made = file.make("best(best(pool) ++ [pool[1] - 9] ++ sample(pool, 9))", pool).unwrap();
         assert_eq!([made[0].1, made[1].1], [Some(-6.0), Some(1.0)]);
         assert_eq!(calls.load(Ordering::Relaxed), 4, "{score}");
     }
@@ -142,11 +126,7 @@ fn the_host_adds_functions() {
         _ => Err("it is negative".into()),
     });
     arguments.register("liar", one_int, |_| Ok(0.5.into()));
-    arguments.register_random(
-        "coin",
-        |_| Ok(Type::BOOL),
-        |_, rng| Ok(rng.random::<bool>().into()),
-    );
+    arguments.register_random("coin", |_| Ok(Type::BOOL), |_, rng| Ok(rng.random::<bool>().into()));
     File::with("let three = bits(7);", &arguments).check(
         "three + bits(one) => 4
         let heads = sum([coin() for _ in 1..100]) in heads > 30 and heads < 70 => true

@@ -7,9 +7,7 @@ const DRAWS: f64 = 40_000.0;
 /// Holds the mean of `draw` to within four standard errors of its expectation.
 #[track_caller]
 fn assert_mean(draw: &str, expected: f64, variance: f64) {
-    let mean = File::new("")
-        .eval(&format!("mean([{draw} for _ in 1..{DRAWS}])"))
-        .unwrap();
+    let mean = File::new("").eval(&format!("mean([{draw} for _ in 1..{DRAWS}])")).unwrap();
     let error = (mean.real().unwrap() - expected).abs();
     assert!(error <= 4.0 * (variance / DRAWS).sqrt(), "{draw}: {mean}");
 }
@@ -35,32 +33,18 @@ fn draws_have_their_distributions() {
 #[test]
 fn samples_follow_their_weights() {
     for (item, p) in [(1, 0.0), (2, 0.25), (3, 0.0), (4, 0.75), (5, 0.0)] {
-        assert_chance(
-            &format!("sample([1, 2, 3, 4, 5], 1, [0, 1, 0, 3, 0])[1] == {item}"),
-            p,
-        );
+        assert_chance(&format!("sample([1, 2, 3, 4, 5], 1, [0, 1, 0, 3, 0])[1] == {item}"), p);
     }
     assert_chance("all(sample([1, 2], 2) == 2)", 0.25);
-    assert_chance(
-        "all(sample_distinct([1, 2, 3, 4], 2) == [4, 1])",
-        1.0 / 12.0,
-    );
+    assert_chance("all(sample_distinct([1, 2, 3, 4], 2) == [4, 1])", 1.0 / 12.0);
     assert_chance("all(sort(sample_distinct([1, 2, 3], 3)) == [1, 2, 3])", 1.0);
 }
 
 #[test]
 fn array_bounds_apply_to_each_row() {
-    let drawn = reals(
-        &File::new("")
-            .eval("uniform([0, 7], [1, 7], 50, 2)")
-            .unwrap(),
-    );
+    let drawn = reals(&File::new("").eval("uniform([0, 7], [1, 7], 50, 2)").unwrap());
     assert_eq!(drawn.len(), 100);
-    assert!(
-        drawn
-            .chunks(2)
-            .all(|row| (0.0..1.0).contains(&row[0]) && row[1] == 7.0)
-    );
+    assert!(drawn.chunks(2).all(|row| (0.0..1.0).contains(&row[0]) && row[1] == 7.0));
     assert_ne!(drawn[0], drawn[2]);
 }
 

@@ -3,14 +3,23 @@
 //! Every level gives the same bits: lanes are counted in [`TILE`]s whatever the register width,
 //! sums are taken in a fixed order, and every multiply-add is fused.
 
-use std::sync::LazyLock;
+mod blocks;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, OnceLock};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
+use blocks::Blocks;
+
 /// The points that are worked on together: enough independent chains to hide latency, and few
 /// enough to stay in registers.
 const TILE: usize = 16;
+
+const MIN_SORTED_POINTS: usize = 768;
+const MIN_SORTED_CENTRES: usize = 8;
+const SEARCHES_BEFORE_SORTING: usize = 32;
 
 static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
 
@@ -26,11 +35,12 @@ struct Column([f64; TILE]);
 type Lanes<S> = [f64x8<S>; 2];
 
 /// Points in tiles, each tile column-major. The last tile is padded with zeros.
-#[derive(Clone)]
 pub(crate) struct Tiles {
     columns: Vec<Column>,
     count: usize,
     dimensions: usize,
+    searches: AtomicUsize,
+    blocks: OnceLock<Box<Blocks>>,
 }
 
 impl Tiles {
@@ -44,38 +54,39 @@ impl Tiles {
                 column.0[index % TILE] = coordinate;
             }
         }
-        Tiles {
-            columns,
-            count,
-            dimensions,
-        }
+        Tiles { columns, count, dimensions, searches: AtomicUsize::new(0), blocks: OnceLock::new() }
+    }
+
+    fn coordinate(&self, point: usize, axis: usize) -> f64 {
+        self.columns[point / TILE * self.dimensions + axis].0[point % TILE]
+    }
+
+    #[inline(always)]
+    fn tiles(&self) -> impl Iterator<Item = &[Column]> {
+        self.columns.chunks_exact(self.dimensions)
     }
 
     /// The distance from each point to its nearest centre. `centres` are finite and row-major.
     pub(crate) fn nearest_distances(&self, level: Level, centres: &[f64]) -> Vec<f64> {
-        // With the dimension a constant, a tile stays in registers while the centres pass.
-        dispatch!(level, simd => match self.dimensions {
-            1 => self.least(simd, centres, 1),
-            2 => self.least(simd, centres, 2),
-            3 => self.least(simd, centres, 3),
-            4 => self.least(simd, centres, 4),
-            dimensions => self.least(simd, centres, dimensions),
-        })
-    }
-
-    #[inline(always)]
-    fn least<S: Simd>(&self, simd: S, centres: &[f64], dimensions: usize) -> Vec<f64> {
-        let mut distances = Vec::with_capacity(self.count.next_multiple_of(TILE));
-        for tile in self.columns.chunks_exact(dimensions) {
-            let mut least = [f64x8::splat(simd, f64::INFINITY); 2];
-            for centre in centres.chunks_exact(dimensions) {
-                let squares = squares(simd, tile, centre);
-                least = [least[0].min(squares[0]), least[1].min(squares[1])];
-            }
-            distances.extend_from_slice(&store([least[0].sqrt(), least[1].sqrt()]));
+        if let Some(blocks) = self.blocks_for(centres.len() / self.dimensions) {
+            return blocks.nearest_distances(level, centres);
         }
+        let mut distances = Vec::with_capacity(self.count.next_multiple_of(TILE));
+        let mut append = |tile: [f64; TILE]| distances.extend_from_slice(&tile);
+        dispatch!(level, simd => least(simd, &self.columns, self.dimensions, centres, &mut append));
         distances.truncate(self.count);
         distances
+    }
+
+    /// Sorting pays only for many points and centres, and for points that are asked about often.
+    fn blocks_for(&self, centres: usize) -> Option<&Blocks> {
+        if self.count < MIN_SORTED_POINTS || centres < MIN_SORTED_CENTRES {
+            return None;
+        }
+        self.blocks.get().map(|blocks| &**blocks).or_else(|| {
+            let often = self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_SORTING;
+            often.then(|| &**self.blocks.get_or_init(|| Box::new(Blocks::new(self))))
+        })
     }
 
     /// The first of the nearest centres of each point, counted from 1.
@@ -86,16 +97,14 @@ impl Tiles {
     #[inline(always)]
     fn owners<S: Simd>(&self, simd: S, centres: &[f64]) -> Vec<i64> {
         let mut owners = Vec::with_capacity(self.count.next_multiple_of(TILE));
-        for tile in self.columns.chunks_exact(self.dimensions) {
+        for tile in self.tiles() {
             let mut least = [f64x8::splat(simd, f64::INFINITY); 2];
             let mut number = f64x8::splat(simd, 1.0);
             let mut owner = [number; 2];
             for centre in centres.chunks_exact(self.dimensions) {
                 let squares = squares(simd, tile, centre);
                 for half in 0..2 {
-                    owner[half] = squares[half]
-                        .simd_lt(least[half])
-                        .select(number, owner[half]);
+                    owner[half] = squares[half].simd_lt(least[half]).select(number, owner[half]);
                     least[half] = least[half].min(squares[half]);
                 }
                 number += 1.0;
@@ -116,13 +125,51 @@ impl Tiles {
         let mut distances = Vec::with_capacity(others.len() / self.dimensions * self.count + TILE);
         for other in others.chunks_exact(self.dimensions) {
             let end = distances.len() + self.count;
-            for tile in self.columns.chunks_exact(self.dimensions) {
+            for tile in self.tiles() {
                 let squares = squares(simd, tile, other);
                 distances.extend_from_slice(&store([squares[0].sqrt(), squares[1].sqrt()]));
             }
             distances.truncate(end);
         }
         distances
+    }
+}
+
+/// Hands over, tile by tile, the distance from each point to its nearest centre.
+#[inline(always)]
+fn least<S: Simd>(
+    simd: S,
+    tiles: &[Column],
+    dimensions: usize,
+    centres: &[f64],
+    out: &mut impl FnMut([f64; TILE]),
+) {
+    // With the dimension a constant, a tile stays in registers while the centres pass.
+    match dimensions {
+        1 => least_in(simd, tiles, 1, centres, out),
+        2 => least_in(simd, tiles, 2, centres, out),
+        3 => least_in(simd, tiles, 3, centres, out),
+        4 => least_in(simd, tiles, 4, centres, out),
+        _ => least_in(simd, tiles, dimensions, centres, out),
+    }
+}
+
+#[inline(always)]
+fn least_in<S: Simd>(
+    simd: S,
+    tiles: &[Column],
+    dimensions: usize,
+    centres: &[f64],
+    out: &mut impl FnMut([f64; TILE]),
+) {
+    let (first, others) = centres.split_at(dimensions);
+    for tile in tiles.chunks_exact(dimensions) {
+        let mut least = squares(simd, tile, first);
+        for centre in others.chunks_exact(dimensions) {
+            let squares = squares(simd, tile, centre);
+            least = [least[0].min(squares[0]), least[1].min(squares[1])];
+        }
+        out(store([least[0].sqrt(), least[1].sqrt()]));
     }
 }
 
@@ -133,10 +180,7 @@ fn squares<S: Simd>(simd: S, tile: &[Column], centre: &[f64]) -> Lanes<S> {
     let mut total = [low * low, high * high];
     for (column, &coordinate) in tile[1..].iter().zip(&centre[1..]) {
         let [low, high] = gaps(simd, column, coordinate);
-        total = [
-            low.mul_add_precise(low, total[0]),
-            high.mul_add_precise(high, total[1]),
-        ];
+        total = [low.mul_add_precise(low, total[0]), high.mul_add_precise(high, total[1])];
     }
     total
 }
@@ -168,9 +212,7 @@ pub(crate) fn sum(level: Level, reals: &[f64]) -> f64 {
     let (tiles, rest) = reals.as_chunks::<TILE>();
     let whole = match tiles {
         [] => 0.0,
-        _ => dispatch!(level, simd => lane_sums(simd, tiles))
-            .iter()
-            .sum(),
+        _ => dispatch!(level, simd => lane_sums(simd, tiles)).iter().sum(),
     };
     rest.iter().fold(whole, |total, real| total + real)
 }
@@ -191,7 +233,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{Level, TILE, Tiles, sum};
+    use super::{Blocks, Level, TILE, Tiles, sum};
 
     /// Every level that this processor has.
     fn levels() -> Vec<Level> {
@@ -200,27 +242,24 @@ mod tests {
         #[cfg(target_arch = "x86_64")]
         let levels = {
             use fearless_simd::Simd;
-            let narrower = [
-                best.as_sse4_2().map(Simd::level),
-                best.as_avx2().map(Simd::level),
-            ];
+            let narrower = [best.as_sse4_2().map(Simd::level), best.as_avx2().map(Simd::level)];
             levels.chain(narrower.into_iter().flatten())
         };
         levels.collect()
     }
 
     fn square(a: &[f64], b: &[f64]) -> f64 {
-        a.iter()
-            .zip(b)
-            .fold(0.0, |total, (a, b)| (a - b).mul_add(a - b, total))
+        a.iter().zip(b).fold(0.0, |total, (a, b)| (a - b).mul_add(a - b, total))
     }
 
     /// Points and centres; the small integers make ties.
     fn tables() -> impl Strategy<Value = (usize, Vec<f64>, Vec<f64>)> {
-        (1..8usize, 0..70usize, 1..7usize).prop_flat_map(|(d, n, k)| {
-            let real = || prop_oneof![-1e6..1e6, (-2..3).prop_map(f64::from)];
-            (Just(d), vec(real(), n * d), vec(real(), k * d))
-        })
+        (1..7usize, prop_oneof![9 => 0..70usize, 1 => 100..2500usize], 1..12usize).prop_flat_map(
+            |(d, n, k)| {
+                let real = || prop_oneof![-1e6..1e6, (-2..3).prop_map(f64::from)];
+                (Just(d), vec(real(), n * d), vec(real(), k * d))
+            },
+        )
     }
 
     proptest! {
@@ -239,7 +278,9 @@ mod tests {
             let all: Vec<f64> = centres.chunks(d).flat_map(row).collect();
 
             let tiles = Tiles::new(&points, d);
+            let blocks = Blocks::new(&tiles);
             for level in levels() {
+                prop_assert_eq!(&blocks.nearest_distances(level, &centres), &least);
                 prop_assert_eq!(&tiles.nearest_distances(level, &centres), &least);
                 prop_assert_eq!(&tiles.nearest(level, &centres), &owners);
                 prop_assert_eq!(&tiles.distances(level, &centres), &all);
