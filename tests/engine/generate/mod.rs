@@ -1,0 +1,84 @@
+//! Seeded random systems, as text with one statement a line.
+
+mod plain;
+mod schemas;
+
+use std::ops::RangeInclusive;
+
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use vesicle_values::Rng;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Profile {
+    /// One tree in the maximal mode: targets, dissolution, guards and priorities.
+    CellLike,
+    /// Several cells with exchanges and an environment, in every mode and with phases.
+    Tissue,
+    /// Charges, groups, division, separation, creation, and rules that draw on other regions.
+    Active,
+    /// Rules with loops over a few indices.
+    Schemas,
+    /// The same over 50 to 200 indices, with dense and sparse families.
+    LargeSchemas,
+}
+
+impl Profile {
+    pub fn system(self, seed: u64) -> String {
+        let dice = Dice::new(seed ^ (self as u64) << 56);
+        let lines = match self {
+            Self::CellLike | Self::Tissue | Self::Active => plain::system(dice, self),
+            Self::Schemas | Self::LargeSchemas => schemas::system(dice, self == Self::LargeSchemas),
+        };
+        lines.join("\n")
+    }
+}
+
+pub struct Dice(Rng);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(Rng::seed_from_u64(seed))
+    }
+
+    pub fn roll(&mut self, range: RangeInclusive<usize>) -> usize {
+        self.0.random_range(range)
+    }
+
+    pub fn chance(&mut self, percent: usize) -> bool {
+        self.roll(1..=100) <= percent
+    }
+
+    pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+        options[self.roll(0..=options.len() - 1)].clone()
+    }
+
+    /// The text, or nothing.
+    fn maybe(&mut self, percent: usize, text: impl Into<String>) -> String {
+        if self.chance(percent) { text.into() } else { String::new() }
+    }
+
+    fn mode(&mut self) -> String {
+        format!("mode {};", self.pick(&["flat", "sequential", "asynchronous", "minimal"]))
+    }
+
+    fn charge(&mut self) -> &'static str {
+        self.pick(&["0", "0", "+", "-"])
+    }
+
+    fn shuffled<T: Clone>(&mut self, items: &[T]) -> Vec<T> {
+        let mut items = items.to_vec();
+        items.shuffle(&mut self.0);
+        items
+    }
+
+    /// Pairs of a higher and a lower item that make no cycle.
+    fn partial_order<T: Clone>(&mut self, items: &[T], percent: usize) -> Vec<[T; 2]> {
+        let ranked = self.shuffled(items);
+        let pairs = (0..ranked.len()).flat_map(|low| (0..low).map(move |high| [high, low]));
+        pairs
+            .filter(|_| self.chance(percent))
+            .map(|pair| pair.map(|at| ranked[at].clone()))
+            .collect()
+    }
+}

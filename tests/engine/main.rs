@@ -1,0 +1,14 @@
+//! The engine, held against a naive interpreter, the conformance cases, papers and closed forms.
+//!
+//! `VESICLE_CASES=20 cargo test --test engine` tries twenty times as many random cases.
+
+mod audit;
+mod classics;
+mod conformance;
+mod driver;
+mod generate;
+mod large_counts;
+mod mknng;
+mod naive;
+mod properties;
+mod search;

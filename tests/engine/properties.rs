@@ -1,0 +1,197 @@
+//! What must hold of the engine on every system.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use vesicle_engine::{Options, Simulation, Tuning};
+use vesicle_model::Choice;
+
+use crate::audit::{Account, accounts, audit};
+use crate::driver::{seeded, snapshot, start, step};
+use crate::generate::Profile;
+use crate::naive::{Configuration, successors};
+use crate::search::{Case, Fault, ensure, search};
+
+const STEPS: u64 = 5;
+
+/// Whether a run is long enough, or its next step could make very many membranes.
+fn has_gone_far(simulation: &Simulation, case: &Case) -> bool {
+    simulation.steps() == STEPS
+        || simulation.membrane_count() > case.system.start.regions.len() + 12
+}
+
+/// Makes a traced step from `before`. No phases mean that the system has halted.
+fn traced_step(simulation: &mut Simulation, before: &Configuration) -> Result<Vec<Account>, Fault> {
+    let (halted, steps) = (simulation.is_halted(), simulation.steps());
+    let step = simulation
+        .step_traced()
+        .map_err(|error| Fault::new("the run fails", error.diagnostic.message))?;
+    ensure!(halted == step.is_none(), "is_halted disagrees with step", "in {before:?}");
+    ensure!(
+        simulation.steps() == steps + u64::from(!halted),
+        "steps are miscounted",
+        "in {before:?}"
+    );
+    let Some(step) = step else {
+        return Ok(Vec::new());
+    };
+    ensure!(
+        step.number == steps + 1 && !step.phases.is_empty(),
+        "a step is malformed",
+        "in {before:?}"
+    );
+    accounts(simulation.program(), before, &step)
+}
+
+fn audit_run(case: &Case, choice: Choice) -> Result<bool, Fault> {
+    let options = Options { choice: Some(choice), ..seeded(case.seed) };
+    let mut simulation = start(&case.program, options);
+    let mut before = snapshot(&simulation);
+    let expected = &case.system.start;
+    ensure!(
+        before == *expected,
+        "the first configuration is wrong",
+        "expected {expected:?}\nactual {before:?}"
+    );
+    let mut audited = false;
+    while !has_gone_far(&simulation, case) {
+        let accounts = traced_step(&mut simulation, &before)?;
+        let after = snapshot(&simulation);
+        let replayed = accounts.last().map_or(&before, |last| &last.after);
+        ensure!(
+            *replayed == after,
+            "the trace does not account for the step",
+            "from {before:?}\nreplayed {replayed:?}\nactual {after:?}"
+        );
+        let judged = audit(&case.system, &before, &accounts, choice)?;
+        if accounts.is_empty() {
+            break;
+        }
+        audited |= judged;
+        before = after;
+    }
+    Ok(audited)
+}
+
+fn random_steps_are_legal(case: &Case) -> Result<bool, Fault> {
+    audit_run(case, Choice::Random)
+}
+
+fn first_is_the_naive_first(case: &Case) -> Result<bool, Fault> {
+    audit_run(case, Choice::First)
+}
+
+fn every_successor_occurs(case: &Case) -> Result<bool, Fault> {
+    // With few choices, each is likely enough to come up within this many seeds.
+    const SEEDS: u64 = 100_000;
+    let Some(legal) = successors(&case.system, &case.system.start, 16) else {
+        return Ok(false);
+    };
+    let mut missing: BTreeSet<_> = legal.keys().collect();
+    for seed in 0..SEEDS {
+        if missing.is_empty() {
+            break;
+        }
+        let mut simulation = start(&case.program, seeded(seed));
+        step(&mut simulation);
+        let shape = snapshot(&simulation).shape();
+        ensure!(
+            legal.contains_key(&shape),
+            "a successor is not legal",
+            "run seed {seed}: {shape:?}\nlegal {:?}",
+            legal.keys()
+        );
+        missing.remove(&shape);
+    }
+    ensure!(
+        missing.is_empty(),
+        "a legal successor never occurs",
+        "missing {missing:?}\nof {:?}",
+        legal.keys()
+    );
+    Ok(legal.len() > 1)
+}
+
+/// The configuration after each step, with its phases if they are traced.
+fn record(
+    case: &Case,
+    options: Options,
+    traced: bool,
+) -> Result<Vec<(Configuration, Vec<Account>)>, Fault> {
+    let mut simulation = start(&case.program, options);
+    let mut run = vec![(snapshot(&simulation), Vec::new())];
+    while !has_gone_far(&simulation, case) && !simulation.is_halted() {
+        let phases = if traced {
+            traced_step(&mut simulation, &run[run.len() - 1].0)?
+        } else {
+            ensure!(step(&mut simulation), "is_halted disagrees with step", "untraced");
+            Vec::new()
+        };
+        run.push((snapshot(&simulation), phases));
+    }
+    Ok(run)
+}
+
+fn one_seed_gives_one_run(case: &Case) -> Result<bool, Fault> {
+    static POOLS: LazyLock<[ThreadPool; 2]> = LazyLock::new(|| {
+        [1, 3].map(|threads| {
+            ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start")
+        })
+    });
+    let [one, three] = &*POOLS;
+    let mut moved = false;
+    for choice in [Choice::Random, Choice::First] {
+        let options = |tuning| Options { seed: case.seed, choice: Some(choice), tuning };
+        let expected = one.install(|| record(case, options(Tuning::default()), true))?;
+        moved |= expected.len() > 1;
+        for (variant, tuning, pool, traced) in [
+            ("untraced", Tuning::default(), one, false),
+            ("on three threads, untraced", Tuning::default(), three, false),
+            ("eager", Tuning::EAGER, one, true),
+            ("eager, on three threads", Tuning::EAGER, three, true),
+            ("eager, on three threads, untraced", Tuning::EAGER, three, false),
+        ] {
+            let actual = pool.install(|| record(case, options(tuning), traced))?;
+            let claim = format!("the run differs when {variant}");
+            for (number, (expected, actual)) in expected.iter().zip(&actual).enumerate() {
+                let same = expected.0 == actual.0 && (!traced || expected.1 == actual.1);
+                ensure!(
+                    same,
+                    claim,
+                    "{choice:?}, step {number}\nexpected {expected:?}\nactual {actual:?}"
+                );
+            }
+            ensure!(expected.len() == actual.len(), claim, "{choice:?}: it halts at another step");
+        }
+    }
+    Ok(moved)
+}
+
+/// A module of tests for a profile, with the number of systems for each property.
+macro_rules! hold {
+    ($module:ident, $profile:ident, $($property:ident: $cases:expr),+) => {
+        mod $module {
+            $(#[test]
+            fn $property() {
+                super::search(super::Profile::$profile, $cases, super::$property);
+            })+
+        }
+    };
+}
+
+macro_rules! hold_all {
+    ($($module:ident: $profile:ident),+) => {
+        $(hold!(
+            $module,
+            $profile,
+            random_steps_are_legal: 600,
+            first_is_the_naive_first: 600,
+            every_successor_occurs: 300,
+            one_seed_gives_one_run: 100
+        );)+
+    };
+}
+
+hold_all!(cell_like: CellLike, tissues: Tissue, active_membranes: Active, schemas: Schemas);
+hold!(large_schemas, LargeSchemas, random_steps_are_legal: 24, first_is_the_naive_first: 40, one_seed_gives_one_run: 16);
