@@ -23,11 +23,7 @@ pub fn compare(workload: &Workload, binary: &Path, runs: u32) -> Result<()> {
         return Ok(());
     };
     let row = |name: &str, measured: &Measurement, remark: &str| {
-        ensure!(
-            measured.answer == expected,
-            "{name} answered {}, not {expected}",
-            measured.answer
-        );
+        ensure!(measured.answer == expected, "{name} answered {}, not {expected}", measured.answer);
         let (milliseconds, megabytes) = (measured.seconds * 1e3, measured.peak_bytes as f64 / 1e6);
         let line = format!("  {name:<24}{milliseconds:>10.1} ms{megabytes:>7.0} MB   {remark}");
         println!("{}", line.trim_end());
@@ -39,10 +35,7 @@ pub fn compare(workload: &Workload, binary: &Path, runs: u32) -> Result<()> {
         command.extend(["--json", "--threads", &threads.to_string()].map(Into::into));
         measure(&command, runs, &|output| {
             let answer = (workload.answer)(&serde_json::from_str(output)?)?;
-            Ok(Reading {
-                answer,
-                seconds: None,
-            })
+            Ok(Reading { answer, seconds: None })
         })
     };
 
@@ -51,19 +44,12 @@ pub fn compare(workload: &Workload, binary: &Path, runs: u32) -> Result<()> {
     let threads = std::thread::available_parallelism()?.get();
     if threads > 1 {
         let single = std::mem::replace(&mut measured, ours(threads)?);
-        let remark = format!(
-            "{:.2}× as fast as one thread",
-            single.seconds / measured.seconds
-        );
+        let remark = format!("{:.2}× as fast as one thread", single.seconds / measured.seconds);
         row(&format!("vesicle, {threads} threads"), &measured, &remark)?;
     }
     for (peer, theirs) in &peers {
         let ratio = theirs.seconds / measured.seconds;
-        let verdict = if ratio >= peer.target {
-            "met"
-        } else {
-            "missed"
-        };
+        let verdict = if ratio >= peer.target { "met" } else { "missed" };
         row(
             &peer.name,
             theirs,

@@ -8,7 +8,7 @@ mod peers;
 mod workloads;
 
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
@@ -34,8 +34,12 @@ struct Setting {
     runs: u32,
 }
 
-fn main() -> Result<()> {
-    let setting = Setting::parse();
+fn main() -> ExitCode {
+    let outcome = run(&Setting::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run(setting: &Setting) -> Result<()> {
     let names = || WORKLOADS.iter().map(|(name, _)| *name);
     for filter in &setting.filters {
         let known = Vec::from_iter(names()).join(", ");
@@ -53,7 +57,7 @@ fn main() -> Result<()> {
         {
             continue;
         }
-        let outcome = prepare(&setting, scratch.path()).and_then(|workload| {
+        let outcome = prepare(setting, scratch.path()).and_then(|workload| {
             println!("{name}: {}", workload.description);
             compare::compare(&workload, &binary, setting.runs)
         });
@@ -70,14 +74,7 @@ fn main() -> Result<()> {
 /// Builds the release binary, and asks Cargo where it is.
 fn build() -> Result<PathBuf> {
     let built = Command::new(env!("CARGO"))
-        .args([
-            "build",
-            "--release",
-            "--package",
-            "vesicle",
-            "--bin",
-            "vesicle",
-        ])
+        .args(["build", "--release", "--package", "vesicle", "--bin", "vesicle"])
         .arg("--message-format=json-render-diagnostics")
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .stderr(Stdio::inherit())
@@ -86,8 +83,7 @@ fn build() -> Result<PathBuf> {
     ensure!(built.status.success(), "the release build failed");
     let messages =
         serde_json::Deserializer::from_slice(&built.stdout).into_iter::<serde_json::Value>();
-    let executable = messages
-        .flatten()
-        .find_map(|message| message["executable"].as_str().map(PathBuf::from));
+    let executable =
+        messages.flatten().find_map(|message| message["executable"].as_str().map(PathBuf::from));
     executable.context("cargo built no executable")
 }

@@ -57,16 +57,8 @@ fn run(command: &CommandLine, read: &dyn Fn(&str) -> Result<Reading>) -> Result<
     let output = read_to_string(child.stdout.take().expect("it is piped"))?;
     let ended = child.wait4()?;
     let wall = start.elapsed().as_secs_f64();
-    ensure!(
-        ended.status.success(),
-        "{program} ended with {}",
-        ended.status
-    );
+    ensure!(ended.status.success(), "{program} ended with {}", ended.status);
     let Reading { answer, seconds } =
         read(&output).with_context(|| format!("in the output of {program}"))?;
-    Ok(Measurement {
-        answer,
-        seconds: seconds.unwrap_or(wall),
-        peak_bytes: ended.rusage.maxrss,
-    })
+    Ok(Measurement { answer, seconds: seconds.unwrap_or(wall), peak_bytes: ended.rusage.maxrss })
 }

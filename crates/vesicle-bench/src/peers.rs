@@ -22,28 +22,16 @@ pub fn baseline(setting: &Setting, job: &str, table: &Path, k: usize, target: f6
     let python = &setting.python;
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("baselines.py");
     let command = match Command::new(python).args(["-c", "import numpy"]).output() {
-        Ok(probe) if probe.status.success() => Ok(vec![
-            python.into(),
-            script.into(),
-            job.into(),
-            table.into(),
-            k.to_string().into(),
-        ]),
+        Ok(probe) if probe.status.success() => {
+            Ok(vec![python.into(), script.into(), job.into(), table.into(), k.to_string().into()])
+        }
         Ok(_) => Err(format!("{} has no NumPy; see --python", python.display())),
         Err(error) => Err(format!("{}: {error}; see --python", python.display())),
     };
     let read = |output: &str| {
         let printed: serde_json::Value = serde_json::from_str(output)?;
         let seconds = printed["seconds"].as_f64().context("no seconds")?;
-        Ok(Reading {
-            answer: printed["answer"].to_string(),
-            seconds: Some(seconds),
-        })
+        Ok(Reading { answer: printed["answer"].to_string(), seconds: Some(seconds) })
     };
-    Peer {
-        name: format!("baselines.py {job}"),
-        command,
-        read,
-        target,
-    }
+    Peer { name: format!("baselines.py {job}"), command, read, target }
 }

@@ -38,9 +38,7 @@ fn mknng_p_s1(setting: &Setting, scratch: &Path) -> Result<Workload> {
     let points = format!("points={}", table.display());
     Ok(Workload {
         description: format!("edges of MkNNG-P on 5,000 points ({source}), k = 15"),
-        arguments: ["run", "mknng_p", "--data", &points, "--set", "k=15"]
-            .map(String::from)
-            .into(),
+        arguments: ["run", "mknng_p", "--data", &points, "--set", "k=15"].map(String::from).into(),
         answer: |run| Ok(output(run)?.len().to_string()),
         expected,
         peers: vec![baseline(setting, "replay", &table, 15, 2.0)],
@@ -59,20 +57,15 @@ fn mknng_p_nine(_: &Setting, _: &Path) -> Result<Workload> {
 
 /// The output objects of a run, which must have halted.
 fn output(run: &Value) -> Result<&Map<String, Value>> {
-    ensure!(
-        run["stop"] == "halted",
-        "the run stopped with {}",
-        run["stop"]
-    );
+    ensure!(run["stop"] == "halted", "the run stopped with {}", run["stop"]);
     run["output"].as_object().context("no output")
 }
 
 /// Writes a table of Gaussian clusters in the plane, with whole coordinates near 10^5 to 10^6.
 fn blobs(scratch: &Path, points: usize, clusters: usize) -> Result<PathBuf> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-    let centres: Vec<[f64; 2]> = (0..clusters)
-        .map(|_| [(); 2].map(|()| rng.random_range(2e5..1e6)))
-        .collect();
+    let centres: Vec<[f64; 2]> =
+        (0..clusters).map(|_| [(); 2].map(|()| rng.random_range(2e5..1e6))).collect();
     let mut text = String::from("x,y\n");
     for point in 0..points {
         let scatter = |centre: f64| (centre + 3e4 * rng.sample::<f64, _>(StandardNormal)) as u64;
