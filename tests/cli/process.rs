@@ -1,0 +1,85 @@
+//! Signals, pipes and disks.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+use crate::harness::{ENDLESS, Folder, Outcome};
+
+fn spawn(folder: &Folder, arguments: &str) -> Child {
+    let mut command = folder.command(arguments);
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn interrupt(child: &Child) {
+    let kill = format!("kill -INT {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+fn last_line(text: &str) -> Value {
+    serde_json::from_str(text.lines().last().unwrap()).unwrap()
+}
+
+#[test]
+fn ctrl_c_prints_where_the_run_got_to() {
+    let folder = Folder::with(ENDLESS);
+    let mut child = spawn(&folder, "run s.psys --json --trace --record r.jsonl");
+    let mut trace = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(trace.any(|line| line.unwrap() == "step 3"));
+    interrupt(&child);
+    trace.for_each(drop);
+    let outcome = Outcome::from(child.wait_with_output().unwrap());
+    let summary = outcome.json();
+    assert_eq!((outcome.code, &summary["stop"]), (Some(130), &"interrupted".into()));
+    assert_eq!(summary["output"]["b"], summary["steps"]);
+    let end = last_line(&folder.read("r.jsonl"));
+    assert_eq!((&end["stop"], &end["steps"]), (&summary["stop"], &summary["steps"]));
+}
+
+#[test]
+fn a_second_ctrl_c_ends_a_run_that_is_stuck() {
+    // The first configuration overfills the pipe, which nobody empties.
+    let folder = Folder::with("membrane m { objects a[i]^i for i in 1..100000; }");
+    let mut child = spawn(&folder, "run s.psys --trace");
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    while child.try_wait().unwrap().is_none() {
+        interrupt(&child);
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
+fn a_closed_pipe_ends_a_trace_quietly_but_not_a_record() {
+    let folder = Folder::with(ENDLESS);
+    for rest in ["", "--steps 20000 --record r.jsonl"] {
+        let mut child = spawn(&folder, &format!("run s.psys --trace {rest}"));
+        drop(child.stdout.take());
+        let outcome = Outcome::from(child.wait_with_output().unwrap());
+        assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), ""));
+    }
+    assert_eq!(last_line(&folder.read("r.jsonl"))["steps"], 20000);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_reported() {
+    let folder = Folder::with(ENDLESS);
+    for arguments in ["run mknng_p", "run s.psys --trace", "list", "completions bash"] {
+        let full = std::fs::File::create("/dev/full").unwrap();
+        Outcome::from(folder.command(arguments).stdout(full).output().unwrap())
+            .fails(1, &["cannot write"]);
+    }
+}
+
+#[test]
+fn a_bad_output_is_refused_before_an_endless_run() {
+    let folder = Folder::with(ENDLESS);
+    folder.write("p.csv", "1,2\n");
+    std::os::unix::fs::symlink("s.psys", folder.path("link")).unwrap();
+    folder.run("run s.psys --record none/r.jsonl").fails(2, &["cannot write `none/r.jsonl`"]);
+    folder.run("run s.psys --record link").fails(2, &["overwrite the input `s.psys`"]);
+    folder.run("run mknng_p --data points=p.csv --record p.csv").fails(2, &["overwrite the input"]);
+    folder.run("run mknng_p --show none --record p.csv").fails(2, &["`none`"]);
+    assert_eq!((folder.read("s.psys"), folder.read("p.csv")), (ENDLESS.into(), "1,2\n".into()));
+}
