@@ -4,7 +4,6 @@ use petgraph::unionfind::UnionFind;
 use vesicle_model::Mode;
 
 use super::geography::{Geography, Ranges};
-use super::mentions::Mentions;
 use crate::program::alphabet::ID_LIMIT;
 use crate::program::index::RuleIndex;
 use crate::program::rule::{Rule, Source};
@@ -29,10 +28,10 @@ fn point(id: u64) -> Ids {
 }
 
 /// Marks the links whose partner is part of the choice, and arranges each kind's stages.
-pub(super) fn arrange(program: &mut Program, mentions: &Mentions) {
+pub(super) fn arrange(program: &mut Program) {
     bind_links(program);
     for phase in 0..program.phase_count() {
-        let verdicts = judge_all(program, mentions, phase);
+        let verdicts = judge_all(program, phase);
         let mut joint_labels = Vec::new();
         for (kind, verdict) in program.kinds.iter_mut().zip(verdicts) {
             let stage = stage(kind, verdict);
@@ -46,7 +45,7 @@ pub(super) fn arrange(program: &mut Program, mentions: &Mentions) {
 }
 
 /// The verdicts on each kind's rules in one phase.
-fn judge_all(program: &Program, mentions: &Mentions, phase: usize) -> Vec<Vec<Verdict>> {
+fn judge_all(program: &Program, phase: usize) -> Vec<Vec<Verdict>> {
     let geography = Geography::new(program);
     let (mut drawn, mut everywhere) = (vec![Vec::new(); program.kinds.len()], Vec::new());
     for (number, kind) in program.kinds.iter().enumerate() {
@@ -62,8 +61,7 @@ fn judge_all(program: &Program, mentions: &Mentions, phase: usize) -> Vec<Vec<Ve
         }
     }
     let everywhere = Ranges::new(everywhere);
-    let judge =
-        |(kind, drawn)| judge(program, mentions, kind, phase, [&Ranges::new(drawn), &everywhere]);
+    let judge = |(kind, drawn)| judge(program, kind, phase, [&Ranges::new(drawn), &everywhere]);
     program.kinds.iter().zip(drawn).map(judge).collect()
 }
 
@@ -135,13 +133,7 @@ struct Verdict {
     blocked_by: Vec<u32>,
 }
 
-fn judge(
-    program: &Program,
-    mentions: &Mentions,
-    kind: &Kind,
-    phase: usize,
-    drawn: [&Ranges; 2],
-) -> Vec<Verdict> {
+fn judge(program: &Program, kind: &Kind, phase: usize, drawn: [&Ranges; 2]) -> Vec<Verdict> {
     let members =
         (0..kind.rules.len() as u32).filter(|&rule| kind.rules[rule as usize].phase == phase);
     let mut verdicts: Vec<_> = members
@@ -162,9 +154,7 @@ fn judge(
             || !matches!(program.mode, Mode::Maximal | Mode::Flat);
         // Functions share the membrane's stream, so they must run in a fixed order.
         verdict.contested |= rule.has_variants || !rule.extras().makings.is_empty();
-        verdict.contested |= !rule.nest.loops.is_empty()
-            && (rule.consumed.overlapping
-                || !rule.taken().all(|term| mentions.is_injective(term, &rule.nest)));
+        verdict.contested |= rule.competes_with_itself;
         if kind.orders.iter().any(|order| order.ranks(verdict.rule).is_some()) {
             rivals.union(*first_ranked.get_or_insert(number), number);
         }

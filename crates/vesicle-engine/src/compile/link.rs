@@ -23,8 +23,11 @@ impl Compiler<'_> {
         stocks.flat_map(|stock| &mut stock.terms).for_each(|term| mentions.link(term));
         program.supply = set_of(&self.supply)?;
         program.sets = self.sets.values().map(|stocks| set_of(stocks)).collect::<Result<_, _>>()?;
-        for rule in program.kinds.iter_mut().flat_map(|kind| &mut kind.rules) {
-            link_rule(mentions, &program.supply, rule);
+        for kind in &mut program.kinds {
+            let outside = kind.is_environment();
+            kind.rules
+                .iter_mut()
+                .for_each(|rule| link_rule(mentions, &program.supply, rule, outside));
         }
         // Whether each label is on a root, and whether it is on an inner membrane.
         let mut placed = vec![[false; 2]; program.labels.0.len()];
@@ -62,7 +65,9 @@ fn set_of(stocks: &[Stock]) -> Result<Multiset, Diagnostic> {
     Ok(set)
 }
 
-fn link_rule(mentions: &Mentions, supply: &Multiset, rule: &mut Rule) {
+/// Terms that the supply always meets are dropped. `outside` says that the rule is the environment's.
+fn link_rule(mentions: &Mentions, supply: &Multiset, rule: &mut Rule, outside: bool) {
+    let may_run_out = |term: &Term| supplied(supply, term) < term.whole_lane().len;
     let link_all = |terms: &mut [Term]| terms.iter_mut().for_each(|term| mentions.link(term));
     if let Some(extras) = &mut rule.extras {
         extras.each.iter_mut().for_each(|each| mentions.link_each(each));
@@ -75,14 +80,23 @@ fn link_rule(mentions: &Mentions, supply: &Multiset, rule: &mut Rule) {
     rule.guards
         .iter_mut()
         .for_each(|guard| mentions.link_need(&mut guard.need, std::iter::empty()));
+    if outside {
+        for need in rule.guards.iter_mut().map(|guard| &mut guard.need).chain([&mut rule.consumed])
+        {
+            need.terms = std::mem::take(&mut need.terms).into_iter().filter(may_run_out).collect();
+        }
+    }
     link_all(&mut rule.produced);
     for link in &mut rule.links {
         link_all(&mut link.consumed);
         link_all(&mut link.produced);
         if link.place.fixed_label() == Some(LabelId::ENVIRONMENT) {
-            link.consumed.retain(|term| supplied(supply, term) < term.reach.1 - term.reach.0 + 1);
+            link.consumed.retain(may_run_out);
         }
     }
+    rule.competes_with_itself = !rule.nest.loops.is_empty()
+        && (rule.consumed.overlapping
+            || !rule.taken().all(|term| mentions.is_injective(term, &rule.nest)));
     if rule.nest.has_plain_lane && !rule.nest.loops.is_empty() {
         let drivers =
             rule.required().filter_map(|term| mentions.driver(term, &rule.nest)).collect();
@@ -107,7 +121,7 @@ fn check_place(
         let error = Diagnostic::error(rule.span, "an outermost membrane cannot dissolve");
         return Err(error.hint("put it inside another membrane, which then gets its objects"));
     }
-    if !kind.labels.contains(&LabelId::ENVIRONMENT) {
+    if !kind.is_environment() {
         return Ok(());
     }
     if rule.dissolves() || rule.splits() || rule.becomes.is_some() {
@@ -120,8 +134,9 @@ fn check_place(
     match named.find(|term| supplied(&program.supply, term) > 0) {
         Some(_) => Err(Diagnostic::error(
             rule.span,
-            "a rule of the environment cannot take or test an object of its supply",
-        )),
+            "this rule of the environment names a family of which only some members are supplied",
+        )
+        .hint("write one rule for the supplied members and one for the others")),
         None => Ok(()),
     }
 }

@@ -84,6 +84,7 @@ impl<'a> Compiler<'a> {
                 .min()
                 .unwrap_or(u64::MAX),
             groups,
+            competes_with_itself: false,
             uncontested: false,
             has_variants: false,
             extras: (!is_plain).then(|| Box::new(extras)),

@@ -105,6 +105,12 @@ pub(crate) struct Kind {
     pub width: usize,
 }
 
+impl Kind {
+    pub fn is_environment(&self) -> bool {
+        self.labels.first() == Some(&LabelId::ENVIRONMENT)
+    }
+}
+
 /// An `objects`, `supply` or `alphabet` statement.
 #[derive(Debug)]
 pub(crate) struct Stock {

@@ -291,6 +291,8 @@ pub(crate) struct Rule {
     pub exchange: bool,
     /// The most uses of one instance in a step that `once`, groups and division allow.
     pub cap: u64,
+    /// Whether two of its instances can want one object.
+    pub competes_with_itself: bool,
     /// Whether no instance can ever compete with another, so that each is used as often as it
     /// fits, without arbitration.
     pub uncontested: bool,

@@ -115,7 +115,8 @@ impl Applier<'_> {
     fn record(&mut self, rule: &Rule, times: u64, partners: Vec<u32>) {
         if self.site.moment.traced {
             let indices = self.variables[rule.nest.first..rule.nest.width()].into();
-            let partners = partners.into_iter().map(Into::into).collect();
+            let others = partners.into_iter().filter(|&partner| partner != self.site.region);
+            let partners = others.map(Into::into).collect();
             let (region, label) = (self.site.region.into(), self.site.label);
             self.uses.push(Use { region, label, rule: rule.id, indices, times, partners });
         }
