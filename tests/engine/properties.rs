@@ -83,8 +83,12 @@ fn first_is_the_naive_first(case: &Case) -> Result<bool, Fault> {
 }
 
 fn every_successor_occurs(case: &Case) -> Result<bool, Fault> {
-    // With few choices, each is likely enough to come up within this many seeds.
+    // With few choices and few copies, each successor is likely to come up within this many seeds.
     const SEEDS: u64 = 100_000;
+    let membranes = case.system.start.regions.values();
+    if membranes.flat_map(|membrane| membrane.objects.values()).any(|count| *count > 4) {
+        return Ok(false);
+    }
     let Some(legal) = successors(&case.system, &case.system.start, 16) else {
         return Ok(false);
     };
@@ -185,10 +189,10 @@ macro_rules! hold_all {
         $(hold!(
             $module,
             $profile,
-            random_steps_are_legal: 600,
-            first_is_the_naive_first: 600,
-            every_successor_occurs: 300,
-            one_seed_gives_one_run: 100
+            random_steps_are_legal: 1_500,
+            first_is_the_naive_first: 1_500,
+            every_successor_occurs: 600,
+            one_seed_gives_one_run: 150
         );)+
     };
 }
