@@ -96,10 +96,7 @@ impl Contents {
             }
             values.extend(region.values().iter().map(ValuedObject::of));
         }
-        Self {
-            objects: counts(program, objects),
-            values,
-        }
+        Self { objects: counts(program, objects), values }
     }
 
     pub(crate) fn listed(
@@ -156,9 +153,7 @@ pub(crate) fn in_order(
 
 fn counts(program: &Program, objects: impl IntoIterator<Item = (ObjectId, u64)>) -> Counts {
     let ordered = in_order(program, objects).into_iter();
-    ordered
-        .map(|(object, count)| (object.to_string(), count))
-        .collect()
+    ordered.map(|(object, count)| (object.to_string(), count)).collect()
 }
 
 fn real(value: f64) -> Json {

@@ -24,9 +24,8 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources, style: Style) -> St
         Style::Coloured => Renderer::styled(),
     };
     let shown = diagnostics.iter().take(SHOWN);
-    let mut parts: Vec<String> = shown
-        .map(|each| renderer.render(&[group(each, sources)]))
-        .collect();
+    let mut parts: Vec<String> =
+        shown.map(|each| renderer.render(&[group(each, sources)])).collect();
     if diagnostics.len() > SHOWN {
         parts.push(format!("and {} more", diagnostics.len() - SHOWN));
     }
@@ -40,19 +39,13 @@ fn group<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Group<'a> {
     };
     let mut files: Vec<(&SourceFile, Vec<Mark>)> = Vec::new();
     let mut notes = Vec::new();
-    let related = diagnostic
-        .related
-        .iter()
-        .map(|(span, note)| (*span, Some(note.as_str())));
+    let related = diagnostic.related.iter().map(|(span, note)| (*span, Some(note.as_str())));
     for (span, note) in [(diagnostic.span, None)].into_iter().chain(related) {
         let Some(file) = sources.file(span) else {
             notes.extend(note.map(|note| Level::NOTE.message(note)));
             continue;
         };
-        let mark = Mark {
-            range: clamp(file, span),
-            note,
-        };
+        let mark = Mark { range: clamp(file, span), note };
         match files.iter_mut().find(|(seen, _)| seen.start == file.start) {
             Some((_, marks)) => marks.push(mark),
             None => files.push((file, vec![mark])),
@@ -61,12 +54,7 @@ fn group<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Group<'a> {
     Group::with_title(level.primary_title(&diagnostic.message))
         .elements(files.iter().map(|(file, marks)| snippet(file, marks)))
         .elements(notes)
-        .elements(
-            diagnostic
-                .hints
-                .iter()
-                .map(|hint| Level::HELP.message(hint)),
-        )
+        .elements(diagnostic.hints.iter().map(|hint| Level::HELP.message(hint)))
 }
 
 /// An underlined range; the one without a note is the place at fault.
@@ -89,9 +77,7 @@ fn snippet<'a>(file: &'a SourceFile, marks: &[Mark<'a>]) -> Snippet<'a, Annotati
     let low = low.min(text.trim_end_matches(['\r', '\n']).len());
     let low = low - usize::from(text[..low].ends_with('\r') && text[low..].starts_with('\n'));
     let start = text[..low].rfind(['\r', '\n']).map_or(0, |end| end + 1);
-    let end = text[high..]
-        .find(['\r', '\n'])
-        .map_or(text.len(), |more| high + more);
+    let end = text[high..].find(['\r', '\n']).map_or(text.len(), |more| high + more);
     let lines = text[start..end].trim_end_matches(['\r', '\n']);
     let annotations = marks.iter().map(|mark| {
         let inside = |offset: usize| (offset - start).min(lines.len());
@@ -102,10 +88,7 @@ fn snippet<'a>(file: &'a SourceFile, marks: &[Mark<'a>]) -> Snippet<'a, Annotati
         }
     });
     // The renderer takes a lone CR for a character. The replacement keeps every offset.
-    let pieces: Vec<String> = lines
-        .split("\r\n")
-        .map(|piece| piece.replace('\r', "\n"))
-        .collect();
+    let pieces: Vec<String> = lines.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect();
     Snippet::source(pieces.join("\r\n"))
         .path(&file.name)
         .line_start(1 + line_ends(&text[..start]))
@@ -124,11 +107,7 @@ mod tests {
     fn rendered(text: &str, range: Range<usize>) -> String {
         let mut sources = Sources::default();
         let span = sources.add("a.psys", text).span(range);
-        render(
-            &[Diagnostic::error(span, "wrong").hint("mend it")],
-            &sources,
-            Style::Plain,
-        )
+        render(&[Diagnostic::error(span, "wrong").hint("mend it")], &sources, Style::Plain)
     }
 
     #[test]

@@ -23,8 +23,5 @@ pub(crate) fn written<'a>(system: &'a System, program: &Program) -> BTreeMap<Rul
         membranes.extend(&membrane.children);
     }
     let by_span: BTreeMap<Span, &Rule> = rules.into_iter().map(|rule| (rule.span, rule)).collect();
-    program
-        .rules()
-        .filter_map(|id| Some((id, *by_span.get(&program.rule(id).span)?)))
-        .collect()
+    program.rules().filter_map(|id| Some((id, *by_span.get(&program.rule(id).span)?))).collect()
 }

@@ -54,22 +54,14 @@ impl Selection {
     /// The chosen regions that are alive: the environment, then membranes by id.
     pub fn regions<'a>(&self, simulation: &'a Simulation) -> impl Iterator<Item = RegionView<'a>> {
         let membranes = (!self.labels.is_empty()).then(|| simulation.membranes());
-        let membranes = membranes
-            .into_iter()
-            .flatten()
-            .filter(|view| self.labels.contains(&view.label()));
-        self.environment
-            .then(|| simulation.environment())
-            .into_iter()
-            .chain(membranes)
+        let membranes =
+            membranes.into_iter().flatten().filter(|view| self.labels.contains(&view.label()));
+        self.environment.then(|| simulation.environment()).into_iter().chain(membranes)
     }
 }
 
 fn unknown(program: &Program, wanted: &str) -> Diagnostic {
-    let error = Diagnostic::error(
-        Span::default(),
-        format!("no membrane has the label `{wanted}`"),
-    );
+    let error = Diagnostic::error(Span::default(), format!("no membrane has the label `{wanted}`"));
     let name = wanted.split('[').next().unwrap_or(wanted).trim();
     let labels = || program.labels().map(|label| program.label(label));
     let family = || labels().filter(|label| label.name() == name);
@@ -81,11 +73,7 @@ fn unknown(program: &Program, wanted: &str) -> Diagnostic {
     let names: BTreeSet<String> = labels().map(|label| label.name().to_owned()).collect();
     let names = || names.iter().map(String::as_str);
     let listed: Vec<&str> = names().take(20).collect();
-    let more = if names().len() > listed.len() {
-        ", ..."
-    } else {
-        ""
-    };
+    let more = if names().len() > listed.len() { ", ..." } else { "" };
     error
         .suggest(name, names().chain(["env", "all"]))
         .hint(format!("the labels are {}{more}", listed.join(", ")))

@@ -57,9 +57,7 @@ impl State {
         let program = simulation.program();
         let output = Contents::of(program, simulation.output());
         let environment = Contents::of(program, [simulation.environment()]);
-        let membranes = shown
-            .regions(simulation)
-            .filter_map(|view| Membrane::of(program, view));
+        let membranes = shown.regions(simulation).filter_map(|view| Membrane::of(program, view));
         Self {
             membrane_count: simulation.membrane_count(),
             output: output.objects,
@@ -107,20 +105,11 @@ impl Summary {
             Stop::Limit => "stopped by a limit",
             Stop::Error => "failed",
         };
-        write!(
-            out,
-            "{verb} after {}, seed {}",
-            counted(self.steps, "step"),
-            self.seed
-        )?;
+        write!(out, "{verb} after {}, seed {}", counted(self.steps, "step"), self.seed)?;
         let Some(state) = &self.state else {
             return writeln!(out);
         };
-        writeln!(
-            out,
-            ", {}",
-            counted(state.membrane_count as u64, "membrane")
-        )?;
+        writeln!(out, ", {}", counted(state.membrane_count as u64, "membrane"))?;
         write_region(out, "output", &state.output, &state.output_values)?;
         if state.shows_environment {
             write_region(out, "env", &state.environment, &state.environment_values)?;
@@ -158,11 +147,7 @@ fn write_region(
         paragraph.word(&power(object, *count))?;
     }
     for ValuedObject { name, value, score } in values {
-        let scored = if score.is_null() {
-            String::new()
-        } else {
-            format!(" scored {score}")
-        };
+        let scored = if score.is_null() { String::new() } else { format!(" scored {score}") };
         paragraph.word(&format!("{name}({value}){scored}"))?;
     }
     paragraph.end()

@@ -17,12 +17,7 @@ impl<'a> Paragraph<'a> {
     pub fn new(out: &'a mut dyn Write, heading: &str, margin: usize) -> io::Result<Self> {
         write!(out, "{heading:<0$}", margin - 1)?;
         let column = heading.chars().count().max(margin - 1);
-        Ok(Self {
-            out,
-            margin,
-            column,
-            is_fresh: true,
-        })
+        Ok(Self { out, margin, column, is_fresh: true })
     }
 
     /// Adds a word, which is never split.

@@ -23,10 +23,7 @@ pub struct Replay<R> {
 }
 
 fn damaged(line: u64, fault: impl Display) -> io::Error {
-    io::Error::new(
-        io::ErrorKind::InvalidData,
-        format!("line {line} of the record: {fault}"),
-    )
+    io::Error::new(io::ErrorKind::InvalidData, format!("line {line} of the record: {fault}"))
 }
 
 impl<R: BufRead> Replay<R> {
@@ -39,12 +36,10 @@ impl<R: BufRead> Replay<R> {
         }
         let mut lines = input.lines();
         let first = lines.next().transpose()?.unwrap_or_default();
-        let stamp = serde_json::from_str(&first)
-            .ok()
-            .filter(|stamp: &Stamp| stamp.format == FORMAT);
-        let version = stamp
-            .ok_or_else(|| damaged(1, "this is not the header of a record"))?
-            .version;
+        let stamp =
+            serde_json::from_str(&first).ok().filter(|stamp: &Stamp| stamp.format == FORMAT);
+        let version =
+            stamp.ok_or_else(|| damaged(1, "this is not the header of a record"))?.version;
         if version != VERSION {
             return Err(damaged(
                 1,
@@ -52,10 +47,7 @@ impl<R: BufRead> Replay<R> {
             ));
         }
         let header: Header = serde_json::from_str(&first).map_err(|fault| damaged(1, fault))?;
-        let Configuration {
-            environment,
-            membranes,
-        } = header.configuration.clone();
+        let Configuration { environment, membranes } = header.configuration.clone();
         Ok(Self {
             lines,
             line: 1,
@@ -107,10 +99,7 @@ impl<R: BufRead> Replay<R> {
             }
         };
         if step.step.checked_sub(1) != Some(self.steps) {
-            return Err(damaged(
-                line,
-                format!("step {} follows step {}", step.step, self.steps),
-            ));
+            return Err(damaged(line, format!("step {} follows step {}", step.step, self.steps)));
         }
         self.steps = step.step;
         for phase in &step.phases {
@@ -128,11 +117,7 @@ impl<R: BufRead> Replay<R> {
     }
 
     fn apply(&mut self, phase: &Phase) -> Option<()> {
-        if phase
-            .uses
-            .iter()
-            .any(|each| each.rule >= self.header.rules.len())
-        {
+        if phase.uses.iter().any(|each| each.rule >= self.header.rules.len()) {
             return None;
         }
         for change in &phase.changes {
@@ -143,11 +128,9 @@ impl<R: BufRead> Replay<R> {
         let mut heirs = BTreeMap::new();
         for event in &phase.restructured {
             match event {
-                Restructure::Charged { region, charge } => self
-                    .membranes
-                    .get_mut(&(*region)?)?
-                    .charge
-                    .clone_from(charge),
+                Restructure::Charged { region, charge } => {
+                    self.membranes.get_mut(&(*region)?)?.charge.clone_from(charge)
+                }
                 Restructure::Dissolved { region, heir } => {
                     let dissolved = self.membranes.remove(&(*region)?)?;
                     add(self.contents(*heir)?, &dissolved.contents)?;

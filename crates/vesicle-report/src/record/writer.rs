@@ -43,16 +43,7 @@ impl<'a> Places<'a> {
             Some(last) => last.line - line_ends(file.text.get(start..last.start)?),
             None => 1 + line_ends(file.text.get(..start)?),
         };
-        Some(
-            self.last
-                .insert(Place {
-                    source,
-                    line,
-                    start,
-                    end,
-                })
-                .clone(),
-        )
+        Some(self.last.insert(Place { source, line, start, end }).clone())
     }
 }
 
@@ -77,10 +68,7 @@ pub fn write_header(
         }
     });
     let rules = rules.collect();
-    let source = |file: &SourceFile| Source {
-        name: file.name.clone(),
-        text: file.text.clone(),
-    };
+    let source = |file: &SourceFile| Source { name: file.name.clone(), text: file.text.clone() };
     let header = Header {
         format: FORMAT.into(),
         version: VERSION,
@@ -96,18 +84,8 @@ pub fn write_header(
 
 /// Adds a step.
 pub fn write_step(out: &mut dyn Write, program: &Program, step: &engine::Step) -> io::Result<()> {
-    let phases = step
-        .phases
-        .iter()
-        .map(|each| phase(program, each))
-        .collect();
-    write_line(
-        out,
-        &Step {
-            step: step.number,
-            phases,
-        },
-    )
+    let phases = step.phases.iter().map(|each| phase(program, each)).collect();
+    write_line(out, &Step { step: step.number, phases })
 }
 
 /// Closes a record.
@@ -132,33 +110,19 @@ fn phase(program: &Program, phase: &engine::Phase) -> Phase {
         name: phase.name.as_deref().map(String::from),
         uses: uses.collect(),
         changes: changes.collect(),
-        restructured: phase
-            .restructured
-            .iter()
-            .map(|event| restructure(program, event))
-            .collect(),
+        restructured: phase.restructured.iter().map(|event| restructure(program, event)).collect(),
     }
 }
 
 fn restructure(program: &Program, event: &engine::Restructure) -> Restructure {
     match event {
-        engine::Restructure::Charged { region, charge } => Restructure::Charged {
-            region: id(*region),
-            charge: charge.sign().into(),
-        },
-        engine::Restructure::Dissolved { region, heir, .. } => Restructure::Dissolved {
-            region: id(*region),
-            heir: id(*heir),
-        },
-        engine::Restructure::Made {
-            region,
-            origin,
-            label,
-            parent,
-            charge,
-            objects,
-            values,
-        } => {
+        engine::Restructure::Charged { region, charge } => {
+            Restructure::Charged { region: id(*region), charge: charge.sign().into() }
+        }
+        engine::Restructure::Dissolved { region, heir, .. } => {
+            Restructure::Dissolved { region: id(*region), heir: id(*heir) }
+        }
+        engine::Restructure::Made { region, origin, label, parent, charge, objects, values } => {
             let (by, mother) = match origin {
                 Origin::Division(mother) => ("division", id(*mother)),
                 Origin::Separation(mother) => ("separation", id(*mother)),
@@ -171,11 +135,7 @@ fn restructure(program: &Program, event: &engine::Restructure) -> Restructure {
                 charge: charge.sign().into(),
                 contents: Contents::listed(program, objects, values),
             };
-            Restructure::Made {
-                by: by.into(),
-                mother,
-                membrane,
-            }
+            Restructure::Made { by: by.into(), mother, membrane }
         }
     }
 }

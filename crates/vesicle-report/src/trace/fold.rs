@@ -24,10 +24,7 @@ pub(super) fn fold(name: &str, members: &[Member]) -> Vec<String> {
             Some(other) if 2 * other.len() <= rows.len() => other,
             _ => rows,
         },
-        None => members
-            .iter()
-            .map(|(_, count)| power(name, *count))
-            .collect(),
+        None => members.iter().map(|(_, count)| power(name, *count)).collect(),
     }
 }
 
@@ -35,10 +32,7 @@ fn along(name: &str, members: &[Member], axis: usize) -> Vec<String> {
     let mut lines: BTreeMap<_, Vec<(i64, u64)>> = BTreeMap::new();
     for (indices, count) in members {
         let others = (&indices[..axis], &indices[axis + 1..]);
-        lines
-            .entry(others)
-            .or_default()
-            .push((indices[axis], *count));
+        lines.entry(others).or_default().push((indices[axis], *count));
     }
     let mut words = Vec::new();
     for ((before, after), line) in lines {
@@ -74,11 +68,7 @@ fn index_set(line: &[(i64, u64)]) -> String {
         _ => run[0].0.to_string(),
     };
     let set = runs(line).map(spell).collect::<Vec<_>>().join(",");
-    if set.contains(',') {
-        format!("{{{set}}}")
-    } else {
-        set
-    }
+    if set.contains(',') { format!("{{{set}}}") } else { set }
 }
 
 #[cfg(test)]
@@ -86,10 +76,8 @@ mod tests {
     use super::fold;
 
     fn folded<const N: usize>(members: &[([i64; N], u64)]) -> String {
-        let members: Vec<_> = members
-            .iter()
-            .map(|(indices, count)| (&indices[..], *count))
-            .collect();
+        let members: Vec<_> =
+            members.iter().map(|(indices, count)| (&indices[..], *count)).collect();
         fold("a", &members).join(" ")
     }
 
@@ -101,14 +89,8 @@ mod tests {
 
     #[test]
     fn members_fold_along_the_index_that_varies() {
-        assert_eq!(
-            folded(&[([1, 7], 2), ([2, 7], 2), ([3, 7], 2)]),
-            "a[1..3,7]^2"
-        );
-        assert_eq!(
-            folded(&[([3, 1], 2), ([3, 2], 1), ([3, 4], 5)]),
-            "a[3,{1,2,4}]^(2 1 5)"
-        );
+        assert_eq!(folded(&[([1, 7], 2), ([2, 7], 2), ([3, 7], 2)]), "a[1..3,7]^2");
+        assert_eq!(folded(&[([3, 1], 2), ([3, 2], 1), ([3, 4], 5)]), "a[3,{1,2,4}]^(2 1 5)");
     }
 
     #[test]
@@ -116,9 +98,6 @@ mod tests {
         let even: Vec<_> = (1..=1000).map(|index| ([index], 1)).collect();
         assert_eq!(folded(&even), "a[1..1000]");
         let uneven: Vec<_> = (1..=13).map(|index| ([index], index as u64)).collect();
-        assert_eq!(
-            folded(&uneven),
-            "a[1..12]^(1 2 3 4 5 6 7 8 9 10 11 12) a[13]^13"
-        );
+        assert_eq!(folded(&uneven), "a[1..12]^(1 2 3 4 5 6 7 8 9 10 11 12) a[13]^13");
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use vesicle_engine::{Change, Origin, Phase, Region, Restructure, RuleId, Simulation, Step, Use};
-use vesicle_model::{Action, Charge, Rule, System};
+use vesicle_model::{Action, Charge, Definition, Rule, System};
 
 use crate::text::Paragraph;
 use fold::{Member, fold};
@@ -24,6 +24,8 @@ pub struct Tracer {
     names: Names,
     rules: BTreeMap<RuleId, RuleText>,
     margin: usize,
+    /// Without scores, a step need not visit the regions that it left alone.
+    has_scores: bool,
     best_so_far: Option<f64>,
 }
 
@@ -64,21 +66,19 @@ impl Tracer {
         simulation: &Simulation,
     ) -> io::Result<Self> {
         let program = simulation.program();
-        let regions = || {
-            [simulation.environment()]
-                .into_iter()
-                .chain(simulation.membranes())
-        };
+        let regions = || [simulation.environment()].into_iter().chain(simulation.membranes());
         let mut names = Names::new(program.clone());
         regions().for_each(|view| names.learn(view.region(), view.label()));
-        let widest = regions()
-            .map(|view| names.region(view.region()).chars().count())
-            .max();
+        let widest = regions().map(|view| names.region(view.region()).chars().count()).max();
         let written = crate::rules::written(system, program).into_iter();
         let mut tracer = Self {
             names,
             rules: written.map(|(id, rule)| (id, RuleText::of(rule))).collect(),
             margin: WIDEST_MARGIN.min(widest.unwrap_or(0) + 4),
+            has_scores: system
+                .definitions
+                .iter()
+                .any(|each| matches!(each, Definition::Object(it) if it.score.is_some())),
             best_so_far: None,
         };
         writeln!(out, "start")?;
@@ -113,20 +113,11 @@ impl Tracer {
 
     fn write_phase(&mut self, out: &mut dyn Write, phase: &Phase) -> io::Result<()> {
         let mut regions: BTreeMap<Region, Vec<Clause>> = BTreeMap::new();
-        for uses in phase
-            .uses
-            .chunk_by(|a, b| (a.region, a.rule) == (b.region, b.rule))
-        {
-            regions
-                .entry(uses[0].region)
-                .or_default()
-                .push(self.used(uses));
+        for uses in phase.uses.chunk_by(|a, b| (a.region, a.rule) == (b.region, b.rule)) {
+            regions.entry(uses[0].region).or_default().push(self.used(uses));
         }
         for change in &phase.changes {
-            regions
-                .entry(change.region)
-                .or_default()
-                .extend(self.changed(change));
+            regions.entry(change.region).or_default().extend(self.changed(change));
         }
         for (region, clauses) in regions {
             self.write_region(out, region, &clauses)?;
@@ -148,18 +139,11 @@ impl Tracer {
         let rule = &self.rules[&uses[0].rule];
         let instances = uses.chunk_by(|a, b| a.indices == b.indices);
         let members: Vec<Member> = instances
-            .map(|same| {
-                (
-                    &same[0].indices[..],
-                    same.iter().map(|each| each.times).sum(),
-                )
-            })
+            .map(|same| (&same[0].indices[..], same.iter().map(|each| each.times).sum()))
             .collect();
         let mut words = fold(&rule.name, &members);
-        let partners: BTreeSet<Region> = uses
-            .iter()
-            .flat_map(|each| each.partners.iter().copied())
-            .collect();
+        let partners: BTreeSet<Region> =
+            uses.iter().flat_map(|each| each.partners.iter().copied()).collect();
         words.extend(introduced(rule.preposition, self.names.regions(&partners)));
         words
     }
@@ -188,19 +172,10 @@ impl Tracer {
             Restructure::Charged { region, charge } => {
                 (*region, vec![vec![format!("becomes {}", charge.sign())]])
             }
-            Restructure::Dissolved { region, heir, .. } => (
-                *region,
-                vec![vec![format!("dissolves into {}", name(heir))]],
-            ),
-            Restructure::Made {
-                region,
-                origin,
-                parent,
-                charge: sign,
-                objects,
-                values,
-                ..
-            } => {
+            Restructure::Dissolved { region, heir, .. } => {
+                (*region, vec![vec![format!("dissolves into {}", name(heir))]])
+            }
+            Restructure::Made { region, origin, parent, charge: sign, objects, values, .. } => {
                 let how = match origin {
                     Origin::Division(mother) => format!("by division of {}", name(mother)),
                     Origin::Separation(mother) => format!("by separation of {}", name(mother)),
@@ -240,6 +215,9 @@ impl Tracer {
     }
 
     fn write_scores(&mut self, out: &mut dyn Write, simulation: &Simulation) -> io::Result<()> {
+        if !self.has_scores {
+            return Ok(());
+        }
         let mut clauses = Vec::new();
         for view in simulation.membranes().chain([simulation.environment()]) {
             if let Some(lowest) = best(view.values()) {
@@ -252,10 +230,7 @@ impl Tracer {
                 )]);
             }
         }
-        clauses.extend(
-            self.best_so_far
-                .map(|so_far| vec![format!("so far {}", score(so_far))]),
-        );
+        clauses.extend(self.best_so_far.map(|so_far| vec![format!("so far {}", score(so_far))]));
         self.write_row(out, "best:", &clauses)
     }
 }

@@ -22,19 +22,12 @@ pub(super) struct Names {
 
 impl Names {
     pub fn new(program: Arc<Program>) -> Self {
-        Self {
-            program,
-            labels: BTreeMap::new(),
-            bearers: BTreeMap::new(),
-        }
+        Self { program, labels: BTreeMap::new(), bearers: BTreeMap::new() }
     }
 
     pub fn learn(&mut self, region: Region, label: LabelId) {
         self.labels.insert(region, label);
-        self.bearers
-            .entry(label)
-            .or_insert(Some(region))
-            .take_if(|first| *first != region);
+        self.bearers.entry(label).or_insert(Some(region)).take_if(|first| *first != region);
     }
 
     /// Its label, and its number if the label does not tell it from others.
@@ -50,10 +43,8 @@ impl Names {
         let is_alone = |region: &Region| self.bearers[&self.labels[region]].is_some();
         let (alone, shared): (Vec<Region>, Vec<Region>) =
             regions.iter().copied().partition(is_alone);
-        let mut labels: Vec<_> = alone
-            .iter()
-            .map(|region| (self.program.label(self.labels[region]), 1))
-            .collect();
+        let mut labels: Vec<_> =
+            alone.iter().map(|region| (self.program.label(self.labels[region]), 1)).collect();
         sort(&mut labels);
         let mut words = fold_families(&labels);
         words.extend(shared.into_iter().map(|region| self.region(region)));
@@ -89,10 +80,8 @@ fn fold_families(symbols: &[(Spelled, u64)]) -> Vec<String> {
     symbols
         .chunk_by(|(a, _), (b, _)| a.name() == b.name() && a.indices().len() == b.indices().len())
         .flat_map(|family| {
-            let members: Vec<Member> = family
-                .iter()
-                .map(|(symbol, count)| (symbol.indices(), *count))
-                .collect();
+            let members: Vec<Member> =
+                family.iter().map(|(symbol, count)| (symbol.indices(), *count)).collect();
             fold(family[0].0.name(), &members)
         })
         .collect()
@@ -100,10 +89,7 @@ fn fold_families(symbols: &[(Spelled, u64)]) -> Vec<String> {
 
 /// The lowest score.
 pub(super) fn best<'a>(values: impl IntoIterator<Item = &'a Valued>) -> Option<f64> {
-    values
-        .into_iter()
-        .filter_map(|object| object.score)
-        .reduce(f64::min)
+    values.into_iter().filter_map(|object| object.score).reduce(f64::min)
 }
 
 /// A score to seven significant digits.
