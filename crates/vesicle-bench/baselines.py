@@ -1,4 +1,4 @@
-"""What a user of NumPy would run in place of Vesicle.
+"""What a user of NumPy and SciPy would run in place of Vesicle.
 
     python baselines.py JOB TABLE.csv K
 
@@ -9,12 +9,15 @@ The table has a header, and a last column named `label` is ignored.
 import json
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
 Points = NDArray[np.float64]
+EVALUATIONS = 52_000
 
 
 def replay(points: Points, k: int) -> int:
@@ -43,7 +46,16 @@ def replay(points: Points, k: int) -> int:
     return int((picked & picked.T).sum() - n) // 2
 
 
-JOBS = {"replay": replay}
+def measure(points: Points, k: int) -> float:
+    """Score as many candidates as a default run of the tissue loop, and no more."""
+    rng = np.random.default_rng(0)
+    shape = (EVALUATIONS, k, points.shape[1])
+    candidates = rng.uniform(points.min(axis=0), points.max(axis=0), shape)
+    squares = (cdist(z, points, "sqeuclidean").min(axis=0) for z in candidates)
+    return min(float(np.sqrt(nearest).sum()) for nearest in squares)
+
+
+JOBS: dict[str, Callable[[Points, int], float]] = {"replay": replay, "measure": measure}
 
 
 def main() -> None:

@@ -16,14 +16,15 @@ pub fn compare(workload: &Workload, binary: &Path, runs: u32) -> Result<()> {
         }
     }
     let from_peer = peers.first().map(|(_, theirs)| theirs.answer.as_str());
-    let Some(expected) = workload.expected.or(from_peer) else {
+    let Some(expected) = workload.expected.as_deref().or(from_peer) else {
         println!(
             "  skipped vesicle: without a peer there is no answer to check against; see --data"
         );
         return Ok(());
     };
-    let row = |name: &str, measured: &Measurement, remark: &str| {
-        ensure!(measured.answer == expected, "{name} answered {}, not {expected}", measured.answer);
+    let row = |name: &str, measured: &Measurement, answers: bool, remark: &str| {
+        let right = !answers || measured.answer == expected;
+        ensure!(right, "{name} answered {}, not {expected}", measured.answer);
         let (milliseconds, megabytes) = (measured.seconds * 1e3, measured.peak_bytes as f64 / 1e6);
         let line = format!("  {name:<24}{milliseconds:>10.1} ms{megabytes:>7.0} MB   {remark}");
         println!("{}", line.trim_end());
@@ -40,12 +41,12 @@ pub fn compare(workload: &Workload, binary: &Path, runs: u32) -> Result<()> {
     };
 
     let mut measured = ours(1)?;
-    row("vesicle, 1 thread", &measured, "")?;
+    row("vesicle, 1 thread", &measured, true, "")?;
     let threads = std::thread::available_parallelism()?.get();
     if threads > 1 {
         let single = std::mem::replace(&mut measured, ours(threads)?);
         let remark = format!("{:.2}× as fast as one thread", single.seconds / measured.seconds);
-        row(&format!("vesicle, {threads} threads"), &measured, &remark)?;
+        row(&format!("vesicle, {threads} threads"), &measured, true, &remark)?;
     }
     for (peer, theirs) in &peers {
         let ratio = theirs.seconds / measured.seconds;
@@ -53,9 +54,10 @@ pub fn compare(workload: &Workload, binary: &Path, runs: u32) -> Result<()> {
         row(
             &peer.name,
             theirs,
+            peer.answers,
             &format!("{ratio:.2}× our time; target {}× {verdict}", peer.target),
         )?;
     }
-    println!("  every run answered {expected}");
+    println!("  checked: {expected}");
     Ok(())
 }

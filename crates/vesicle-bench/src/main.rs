@@ -3,6 +3,7 @@
 //! `cargo run -p vesicle-bench -- --data FOLDER [FILTER]...`
 
 mod compare;
+mod data;
 mod measure;
 mod peers;
 mod workloads;
@@ -23,7 +24,7 @@ struct Setting {
     /// A folder with the public data sets; without it, similar tables are generated
     #[arg(long, value_name = "FOLDER")]
     data: Option<PathBuf>,
-    /// A Python that has NumPy
+    /// A Python that has NumPy and SciPy
     #[arg(long, value_name = "PROGRAM", default_value = "python3")]
     python: PathBuf,
     /// The vesicle binary to time; without it, the release binary is built

@@ -16,6 +16,10 @@ use tracing_subscriber::fmt::format::FmtSpan;
 
 use commands::{check, completions, convert, list, run};
 
+// It reuses freed memory and asks for huge pages, which large blocks of counts need.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXAMPLES: &str = "\
 Examples:
   vesicle list                                the bundled systems
