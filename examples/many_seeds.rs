@@ -10,10 +10,7 @@ fn main() -> Result<(), Error> {
 
     let mut tally = BTreeMap::new();
     for seed in 0..6400 {
-        let mut run = compiled.start(Options {
-            seed,
-            ..Options::default()
-        })?;
+        let mut run = compiled.start(Options { seed, ..Options::default() })?;
         run.run(Limits::default())?;
         *tally.entry(run.count("skin", "heads")?).or_insert(0) += 1;
     }

@@ -17,8 +17,5 @@ fn main() -> io::Result<()> {
     }
     entries.sort();
     let folder = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
-    fs::write(
-        Path::new(&folder).join("bundled.rs"),
-        format!("&[{}]", entries.concat()),
-    )
+    fs::write(Path::new(&folder).join("bundled.rs"), format!("&[{}]", entries.concat()))
 }

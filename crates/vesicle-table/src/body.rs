@@ -13,10 +13,7 @@ pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, 
     let mut numbers = Numbers::Whole(Vec::new());
     let mut rows = Rows::new(text, layout.body..text.len(), layout.separator);
     let width = layout.columns.len();
-    let needed = layout
-        .columns
-        .iter()
-        .rposition(|column| column.role != Role::Empty);
+    let needed = layout.columns.iter().rposition(|column| column.role != Role::Empty);
     // Looked for at the first cell that needs it, which a table of whole numbers never has.
     let mut mark = None;
     while let Some(place) = rows.advance() {
@@ -32,11 +29,7 @@ pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, 
             let found = rows.cells().count();
             let cells = if found == 1 { "cell" } else { "cells" };
             let column = found.min(width) + 1;
-            let fault = if found < width {
-                "missing"
-            } else {
-                "one too many"
-            };
+            let fault = if found < width { "missing" } else { "one too many" };
             let message =
                 format!("row {row} has {found} {cells}, not {width}: column {column} is {fault}");
             Fault::new(place.clone(), message)
@@ -83,10 +76,7 @@ pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, 
 fn refuse_totals(text: &str, layout: &Layout, last: Range<usize>) -> Result<(), Fault> {
     let mut rows = Rows::new(text, last.clone(), layout.separator);
     rows.advance();
-    let first = rows
-        .cells()
-        .find(|cell| !cell.is_empty())
-        .unwrap_or_default();
+    let first = rows.cells().find(|cell| !cell.is_empty()).unwrap_or_default();
     match first.to_lowercase().trim_end_matches(':') {
         "total" | "totals" | "grand total" | "sum" => {
             Err(Fault::new(last, "the last row seems to hold totals")
@@ -142,14 +132,12 @@ fn bad_cell(
             format!("`{shown}` has another decimal mark than the cells before it"),
             "use either decimal points or decimal commas throughout",
         ),
-        None if cell.is_empty() => (
-            "the cell is empty".into(),
-            "fill the cell in, or remove the row",
-        ),
-        None => (
-            format!("`{shown}` is not a finite number"),
-            "correct the cell, or remove the row",
-        ),
+        None if cell.is_empty() => {
+            ("the cell is empty".into(), "fill the cell in, or remove the row")
+        }
+        None => {
+            (format!("`{shown}` is not a finite number"), "correct the cell, or remove the row")
+        }
     };
     let heading = match layout.header {
         Some(_) => format!(" ({})", layout.columns[column].name),

@@ -80,35 +80,23 @@ struct Sample {
 impl Sample {
     fn new(text: &str, separator: Separator) -> Self {
         let cut = text.ceil_char_boundary(SAMPLE_BYTES);
-        let end = text[cut..]
-            .find(['\r', '\n'])
-            .map_or(text.len(), |more| cut + more);
+        let end = text[cut..].find(['\r', '\n']).map_or(text.len(), |more| cut + more);
         let mut reader = Rows::new(text, 0..end, separator);
         let mut rows = Vec::new();
         let mut votes = BTreeMap::new();
         while let Some(place) = reader.advance().filter(|_| rows.len() < SAMPLE_ROWS) {
             let cells: Vec<String> = reader.cells().map(String::from).collect();
             let numbers = cells.iter().filter(|cell| is_number(cell)).count();
-            let row = Row {
-                place,
-                cells,
-                numbers,
-            };
+            let row = Row { place, cells, numbers };
             // A header breaks a tie between rows of data, and then the earlier row does.
-            let vote = votes
-                .entry(row.cells.len())
-                .or_insert((0, 0, Reverse(rows.len())));
+            let vote = votes.entry(row.cells.len()).or_insert((0, 0, Reverse(rows.len())));
             vote.0 += usize::from(numbers > 0 && !row.is_comment());
             vote.1 += 1;
             rows.push(row);
         }
         let width = votes.iter().max_by_key(|(_, vote)| **vote);
         let width = width.map_or(0, |(width, _)| *width);
-        Self {
-            separator,
-            rows,
-            width,
-        }
+        Self { separator, rows, width }
     }
 
     fn data(&self) -> impl Iterator<Item = &Row> {
@@ -147,10 +135,7 @@ impl Sample {
             if cells.len() > self.width {
                 // Aligned headings may hold single spaces.
                 let parts = text[row.place.clone()].split("  ").map(str::trim);
-                cells = parts
-                    .filter(|part| !part.is_empty())
-                    .map(String::from)
-                    .collect();
+                cells = parts.filter(|part| !part.is_empty()).map(String::from).collect();
             }
         }
         while cells.len() > self.width && cells.last().is_some_and(String::is_empty) {
@@ -163,17 +148,13 @@ impl Sample {
         cells.resize(self.width, String::new());
         let over_numbers = || {
             let pairs = cells.iter().zip(roles);
-            pairs
-                .filter(|(_, role)| **role == Role::Feature)
-                .map(|(cell, _)| cell)
+            pairs.filter(|(_, role)| **role == Role::Feature).map(|(cell, _)| cell)
         };
         let is_title = self.width > 1 && cells[1..].iter().all(String::is_empty);
         // Headings may be numbers, such as years. `target` may be a class, but then it recurs.
         let names_a_role = cells.iter().enumerate().any(|(at, cell)| {
-            let recurs = || {
-                self.data()
-                    .any(|other| other.place != row.place && other.cells[at] == *cell)
-            };
+            let recurs =
+                || self.data().any(|other| other.place != row.place && other.cells[at] == *cell);
             role_by_heading(cell).is_some() && !recurs()
         });
         let is_header = names_a_role
@@ -189,10 +170,7 @@ impl Sample {
         let names_a_role = title.filled().any(|cell| role_by_heading(cell).is_some());
         let may_be_header = touches && !title.is_comment();
         if words > 1 && (names_a_role || may_be_header && self.separator != Separator::Spaces) {
-            let message = format!(
-                "the header has {words} cells, but the rows have {}",
-                self.width
-            );
+            let message = format!("the header has {words} cells, but the rows have {}", self.width);
             return Err(Fault::new(title.place.clone(), message).hint(
                 "give each column one heading; if this is a title, put an empty line below it",
             ));
@@ -215,9 +193,7 @@ fn role_by_heading(heading: &str) -> Option<Role> {
     if heading.eq_ignore_ascii_case("id") {
         return Some(Role::Id);
     }
-    let is_label = LABEL_HEADINGS
-        .iter()
-        .any(|known| known.eq_ignore_ascii_case(heading));
+    let is_label = LABEL_HEADINGS.iter().any(|known| known.eq_ignore_ascii_case(heading));
     is_label.then_some(Role::Label)
 }
 
@@ -229,9 +205,7 @@ impl Layout {
             .filter(|sample| sample.data().next().is_some())
             .min_by_key(|sample| Reverse((sample.score(), sample.width > 1)))
             .ok_or_else(|| Fault::whole("the table has no rows of numbers"))?;
-        let mut roles: Vec<Role> = (0..sample.width)
-            .map(|column| sample.role(column))
-            .collect();
+        let mut roles: Vec<Role> = (0..sample.width).map(|column| sample.role(column)).collect();
 
         let first_role = roles.iter().find(|role| **role != Role::Empty);
         let is_data = |row: &Row| {
@@ -255,9 +229,7 @@ impl Layout {
             Some((at, _)) => *at,
             None => above.iter().take_while(is_title).count(),
         };
-        let body = sample.rows[titles + usize::from(header.is_some())]
-            .place
-            .start;
+        let body = sample.rows[titles + usize::from(header.is_some())].place.start;
         if header.is_none() && titles > 0 {
             sample.check_title(text, &above[titles - 1], body)?;
         }
@@ -280,19 +252,12 @@ impl Layout {
                     role: role_by_heading(name).unwrap_or(role),
                     has_heading: true,
                 },
-                None => Column {
-                    name: format!("column {}", at + 1),
-                    has_heading: false,
-                    role,
-                },
+                None => Column { name: format!("column {}", at + 1), has_heading: false, role },
             };
         Ok(Layout {
             separator: sample.separator,
             columns: roles.into_iter().enumerate().map(column).collect(),
-            titles: above[..titles]
-                .iter()
-                .map(|row| row.place.clone())
-                .collect(),
+            titles: above[..titles].iter().map(|row| row.place.clone()).collect(),
             header: header.as_ref().map(|(at, _)| above[*at].place.clone()),
             body,
         })

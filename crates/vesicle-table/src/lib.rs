@@ -25,9 +25,5 @@ pub use table::{Table, TableError};
 pub fn decode(bytes: &[u8]) -> String {
     let detected = csv_nose::detect_encoding(bytes).name;
     let encoding = encoding_rs::Encoding::for_label(detected.as_bytes());
-    encoding
-        .unwrap_or(encoding_rs::UTF_8)
-        .decode(bytes)
-        .0
-        .into()
+    encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes).0.into()
 }

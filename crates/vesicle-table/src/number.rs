@@ -106,9 +106,7 @@ pub(crate) fn is_number(cell: &str) -> bool {
 
 /// Whether a cell is what programs write where they have no number.
 pub(crate) fn is_gap(cell: &str) -> bool {
-    const GAPS: [&str; 11] = [
-        "", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "inf", "-inf",
-    ];
+    const GAPS: [&str; 11] = ["", "?", "-", ".", "na", "n/a", "#n/a", "nan", "null", "inf", "-inf"];
     let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
     is_spreadsheet_error || GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
 }

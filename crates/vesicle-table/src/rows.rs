@@ -20,13 +20,8 @@ pub enum Separator {
 
 impl Separator {
     /// In order of trust: a tab is seldom part of a cell, a space often.
-    pub(crate) const ALL: [Self; 5] = [
-        Self::Tab,
-        Self::Semicolon,
-        Self::Comma,
-        Self::Bar,
-        Self::Spaces,
-    ];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Tab, Self::Semicolon, Self::Comma, Self::Bar, Self::Spaces];
 
     /// The character to write between cells.
     pub fn byte(self) -> u8 {
@@ -62,13 +57,7 @@ impl<'a> Rows<'a> {
             .has_headers(false)
             .flexible(true)
             .from_reader(std::io::Cursor::new(bytes));
-        Self {
-            text,
-            start: range.start,
-            separator,
-            reader,
-            record: csv::StringRecord::new(),
-        }
+        Self { text, start: range.start, separator, reader, record: csv::StringRecord::new() }
     }
 
     /// Moves to the next row, and gives its place without the line ends around it.
@@ -91,10 +80,7 @@ impl<'a> Rows<'a> {
     /// The cells of the current row, without padding and quotes.
     pub fn cells(&self) -> impl Iterator<Item = &str> {
         let keeps_empty = self.separator != Separator::Spaces;
-        self.record
-            .iter()
-            .filter(move |cell| keeps_empty || !cell.is_empty())
-            .map(bare)
+        self.record.iter().filter(move |cell| keeps_empty || !cell.is_empty()).map(bare)
     }
 
     /// Whether a stray quote has made one cell of several lines of the current row.

@@ -59,10 +59,7 @@ impl Fault {
             Some(place) => diagnostic.span = sources.add(name, text).span(place),
             None => diagnostic.message = format!("{name}: {}", diagnostic.message),
         }
-        TableError {
-            diagnostic,
-            sources,
-        }
+        TableError { diagnostic, sources }
     }
 }
 
@@ -79,10 +76,7 @@ fn layout(text: &str, labels: &[&str]) -> Result<Layout, Fault> {
     let mut layout = Layout::find(text)?;
     for label in labels {
         let named = |column: &Column| column.name.to_lowercase() == label.to_lowercase();
-        let numbered = label
-            .parse()
-            .ok()
-            .and_then(|number: usize| number.checked_sub(1));
+        let numbered = label.parse().ok().and_then(|number: usize| number.checked_sub(1));
         let at = layout.columns.iter().position(named).or(numbered);
         let Some(column) = at.and_then(|at| layout.columns.get_mut(at)) else {
             let known = list(layout.columns.iter().map(|column| column.name.clone()));
@@ -91,11 +85,7 @@ fn layout(text: &str, labels: &[&str]) -> Result<Layout, Fault> {
         };
         column.role = Role::Label;
     }
-    if layout
-        .columns
-        .iter()
-        .all(|column| column.role != Role::Feature)
-    {
+    if layout.columns.iter().all(|column| column.role != Role::Feature) {
         return Err(Fault::whole("no column of the table is a feature")
             .hint("text columns, and those headed id, label, class or target, are left out"));
     }
@@ -125,10 +115,7 @@ impl Table {
 
     /// The number of rows and of features; neither is 0.
     pub fn shape(&self) -> [usize; 2] {
-        let features = self
-            .columns
-            .iter()
-            .filter(|column| column.role == Role::Feature);
+        let features = self.columns.iter().filter(|column| column.role == Role::Feature);
         [self.rows.len(), features.count()]
     }
 
@@ -177,11 +164,7 @@ impl Table {
         let title = |place: &Range<usize>| {
             format!("the title on line {}", line_of(&self.text, place.start))
         };
-        let columns = self
-            .columns
-            .iter()
-            .filter(unused)
-            .map(|column| column.name.clone());
+        let columns = self.columns.iter().filter(unused).map(|column| column.name.clone());
         columns.chain(self.titles.iter().map(title))
     }
 }
@@ -193,19 +176,12 @@ fn list(names: impl Iterator<Item = String>) -> String {
     if names.len() <= SHOWN + 1 {
         return names.join(", ");
     }
-    format!(
-        "{} and {} more",
-        names[..SHOWN].join(", "),
-        names.len() - SHOWN
-    )
+    format!("{} and {} more", names[..SHOWN].join(", "), names.len() - SHOWN)
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let used = self
-            .columns
-            .iter()
-            .filter(|column| column.role == Role::Feature);
+        let used = self.columns.iter().filter(|column| column.role == Role::Feature);
         let rows = if self.rows.len() == 1 { "row" } else { "rows" };
         write!(
             out,

@@ -9,10 +9,7 @@ fn read(text: &str) -> Table {
 /// The message, and the text that it points at.
 fn refusal(text: &str) -> (String, String) {
     let error = Table::parse("t.csv", text.into(), &[]).expect_err(text);
-    let place = error
-        .sources
-        .text(error.diagnostic.span)
-        .unwrap_or_default();
+    let place = error.sources.text(error.diagnostic.span).unwrap_or_default();
     (error.diagnostic.message.clone(), place.to_owned())
 }
 
@@ -45,35 +42,20 @@ fn every_spelling_gives_the_same_numbers() {
     ] {
         let table = read(text);
         assert_eq!(table.shape(), [2, 2], "{text:?}");
-        assert_eq!(
-            table.numbers(),
-            &Numbers::Real(vec![1.5, 2.0, -3.0, 4.25]),
-            "{text:?}"
-        );
+        assert_eq!(table.numbers(), &Numbers::Real(vec![1.5, 2.0, -3.0, 4.25]), "{text:?}");
     }
 }
 
 #[test]
 fn whole_numbers_stay_exact() {
     let table = read("9007199254740993,2.0\n-9223372036854775808,1e3\n");
-    assert_eq!(
-        table.numbers(),
-        &Numbers::Whole(vec![(1 << 53) + 1, 2, i64::MIN, 1000])
-    );
+    assert_eq!(table.numbers(), &Numbers::Whole(vec![(1 << 53) + 1, 2, i64::MIN, 1000]));
 }
 
 #[test]
 fn thousands_follow_the_decimal_mark() {
-    for text in [
-        "1.234;1.000,5",
-        "\"1,234\",\"1,000.5\"",
-        "1 234;1\u{a0}000,5",
-    ] {
-        assert_eq!(
-            read(text).numbers(),
-            &Numbers::Real(vec![1234.0, 1000.5]),
-            "{text:?}"
-        );
+    for text in ["1.234;1.000,5", "\"1,234\",\"1,000.5\"", "1 234;1\u{a0}000,5"] {
+        assert_eq!(read(text).numbers(), &Numbers::Real(vec![1234.0, 1000.5]), "{text:?}");
     }
 }
 
@@ -86,22 +68,14 @@ fn a_late_decimal_comma_is_found() {
 #[test]
 fn faults_are_named_with_their_place() {
     for (text, message, place) in [
-        (
-            "x,y\n1,2\n3,\n",
-            "row 2, column 2 (y): the cell is empty",
-            "3,",
-        ),
+        ("x,y\n1,2\n3,\n", "row 2, column 2 (y): the cell is empty", "3,"),
         ("1,2\r\n3,4o\r\n5,6", "row 2, column 2: `4o` is not", "4o"),
         ("1,2\n3,NaN\n", "row 2, column 2: `NaN` is not", "NaN"),
         ("oops,2\n3,4\n5,6\n", "row 1, column 1: `oops`", "oops"),
         ("NA,NA\n3,4\n", "row 1, column 1: `NA`", "NA"),
         ("x,y\n1,NA\n2,NA\n3,4\n", "row 1, column 2 (y)", "NA"),
         ("1,2\n3\n5,6\n", "row 2 has 1 cell, not 2: column 2", "3"),
-        (
-            "x,y\n1,2,3\n4,5\n",
-            "row 1 has 3 cells, not 2: column 3",
-            "1,2,3",
-        ),
+        ("x,y\n1,2,3\n4,5\n", "row 1 has 3 cells, not 2: column 3", "1,2,3"),
         ("a,1\nb,2,3\nc,4,5\n", "row 1 has 2 cells", "a,1"),
         ("x,y\n1,2,3\n4,5,6\n", "the header has 2 cells", "x,y"),
         ("1,2,a\n3,4,\"b\n5,6,c\n", "a quote in row 2", "\""),

@@ -15,10 +15,7 @@ impl Bundled {
 
     /// The one with this name or file name.
     pub fn find(name: &str) -> Option<Bundled> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|each| each.name() == name || each.file == name)
+        Self::ALL.iter().copied().find(|each| each.name() == name || each.file == name)
     }
 
     /// Its file's name, less a `.psys`.
@@ -29,10 +26,6 @@ impl Bundled {
     /// The first line of comment in its file.
     pub fn description(&self) -> &'static str {
         let comment = |line: &'static str| line.strip_prefix("# ").or(line.strip_prefix("// "));
-        self.text
-            .lines()
-            .find_map(comment)
-            .unwrap_or_default()
-            .trim()
+        self.text.lines().find_map(comment).unwrap_or_default().trim()
     }
 }

@@ -31,11 +31,7 @@ impl Error {
         let has = |severity| diagnostics.iter().any(|each| each.severity == severity);
         let is_limit = has(Severity::Limit) && !has(Severity::Error);
         let kind = if is_limit { ErrorKind::Limit } else { kind };
-        Self {
-            kind,
-            diagnostics,
-            sources,
-        }
+        Self { kind, diagnostics, sources }
     }
 
     /// What kind of thing went wrong.
@@ -63,11 +59,7 @@ impl From<Diagnostic> for Error {
 
 impl From<vesicle_table::TableError> for Error {
     fn from(error: vesicle_table::TableError) -> Self {
-        Self::new(
-            ErrorKind::Input,
-            vec![*error.diagnostic],
-            Arc::new(error.sources),
-        )
+        Self::new(ErrorKind::Input, vec![*error.diagnostic], Arc::new(error.sources))
     }
 }
 

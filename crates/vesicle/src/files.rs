@@ -17,10 +17,7 @@ pub(crate) fn read_text(path: &Path, megabytes: u64) -> Result<String, Error> {
     let unreadable =
         |cause| Diagnostic::error(Span::default(), format!("cannot read `{shown}`: {cause}"));
     let too_large = || {
-        Diagnostic::limit(
-            Span::default(),
-            format!("`{shown}` is past the limit of {megabytes} MB"),
-        )
+        Diagnostic::limit(Span::default(), format!("`{shown}` is past the limit of {megabytes} MB"))
     };
     let limit = megabytes * 1_000_000;
     let file = File::open(path).map_err(unreadable)?;
@@ -30,12 +27,7 @@ pub(crate) fn read_text(path: &Path, megabytes: u64) -> Result<String, Error> {
     }
     // A pipe tells its length only by ending.
     let mut bytes = Vec::with_capacity(length as usize);
-    if file
-        .take(limit + 1)
-        .read_to_end(&mut bytes)
-        .map_err(unreadable)? as u64
-        > limit
-    {
+    if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
         return Err(too_large().into());
     }
     Ok(decode(&bytes))

@@ -28,13 +28,7 @@ fn bad_input(diagnostics: Vec<Diagnostic>, sources: &Arc<Sources>) -> Error {
 fn not_found(message: String, name: &str) -> Error {
     let names: Vec<&str> = Bundled::ALL.iter().map(Bundled::name).collect();
     Diagnostic::error(Span::default(), message)
-        .suggest(
-            name,
-            names
-                .iter()
-                .copied()
-                .chain(Bundled::ALL.iter().map(|each| each.file)),
-        )
+        .suggest(name, names.iter().copied().chain(Bundled::ALL.iter().map(|each| each.file)))
         .hint(format!("the bundled systems are {}", names.join(", ")))
         .into()
 }
@@ -50,10 +44,7 @@ impl Model {
             return Self::bundled(&name);
         }
         if path.try_exists().is_ok_and(|exists| !exists) {
-            return Err(not_found(
-                format!("there is no file or bundled system `{name}`"),
-                &name,
-            ));
+            return Err(not_found(format!("there is no file or bundled system `{name}`"), &name));
         }
         Self::from_file(&name, read_text(path, SYSTEM_MEGABYTES)?)
     }
@@ -62,19 +53,12 @@ impl Model {
     pub fn bundled(name: &str) -> Result<Model, Error> {
         match Bundled::find(name) {
             Some(Bundled { file, text }) => Self::from_file(file, text.into()),
-            None => Err(not_found(
-                format!("there is no bundled system `{name}`"),
-                name,
-            )),
+            None => Err(not_found(format!("there is no bundled system `{name}`"), name)),
         }
     }
 
     fn from_file(name: &str, text: String) -> Result<Model, Error> {
-        Self::parse_as(
-            Format::of(Path::new(name)).unwrap_or(Format::Psys),
-            name,
-            text,
-        )
+        Self::parse_as(Format::of(Path::new(name)).unwrap_or(Format::Psys), name, text)
     }
 
     /// Reads a text in the `.psys` language.
@@ -147,10 +131,7 @@ impl Model {
 
     /// Compiles it and starts a run with a seed.
     pub fn start(&self, seed: u64) -> Result<Run, Error> {
-        self.compile()?.start(Options {
-            seed,
-            ..Options::default()
-        })
+        self.compile()?.start(Options { seed, ..Options::default() })
     }
 }
 

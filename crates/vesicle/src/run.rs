@@ -22,10 +22,7 @@ pub struct Limits<'a> {
 impl Limits<'_> {
     /// At most this many more steps.
     pub fn steps(steps: u64) -> Self {
-        Self {
-            steps: Some(steps),
-            ..Self::default()
-        }
+        Self { steps: Some(steps), ..Self::default() }
     }
 }
 
@@ -38,19 +35,12 @@ pub struct Run {
 
 impl Run {
     pub(crate) fn new(compiled: Compiled, simulation: Simulation) -> Self {
-        Self {
-            compiled,
-            simulation,
-        }
+        Self { compiled, simulation }
     }
 
     #[cold]
     fn failure(&self, error: RunError) -> Error {
-        Error::new(
-            ErrorKind::Run,
-            vec![error.diagnostic],
-            self.compiled.sources().clone(),
-        )
+        Error::new(ErrorKind::Run, vec![error.diagnostic], self.compiled.sources().clone())
     }
 
     /// Makes one step; false if the system has halted.
@@ -61,9 +51,7 @@ impl Run {
 
     /// Makes the same step, and tells what happened in it; none if the system has halted.
     pub fn step_traced(&mut self) -> Result<Option<Step>, Error> {
-        self.simulation
-            .step_traced()
-            .map_err(|error| self.failure(error))
+        self.simulation.step_traced().map_err(|error| self.failure(error))
     }
 
     /// Steps until the system halts or a limit is met. Halting at the last step allowed is halting.
@@ -77,9 +65,7 @@ impl Run {
         limits: Limits,
         mut observe: impl FnMut(&Step, &Run),
     ) -> Result<Stop, Error> {
-        self.drive(limits, |run| {
-            Ok(run.step_traced()?.map(|step| observe(&step, run)).is_some())
-        })
+        self.drive(limits, |run| Ok(run.step_traced()?.map(|step| observe(&step, run)).is_some()))
     }
 
     fn drive(
@@ -100,11 +86,7 @@ impl Run {
             }
             progress.store(made + 1, Relaxed);
         }
-        Ok(if self.is_halted() {
-            Stop::Halted
-        } else {
-            Stop::Steps
-        })
+        Ok(if self.is_halted() { Stop::Halted } else { Stop::Steps })
     }
 
     /// The steps made so far.
@@ -125,10 +107,7 @@ impl Run {
 
     /// What the regions with a label hold together: `row[3]`, the family `row`, `env` or `all`.
     pub fn contents(&self, label: &str) -> Result<Contents, Error> {
-        Ok(Contents::of(
-            self.compiled.program(),
-            self.select(label)?.regions(&self.simulation),
-        ))
+        Ok(Contents::of(self.compiled.program(), self.select(label)?.regions(&self.simulation)))
     }
 
     /// The copies of an object, such as `D[1,2]`, in the regions that [`Run::contents`] would take.
@@ -145,9 +124,7 @@ impl Run {
         let Some(object) = self.compiled.program().find_object(name, &indices) else {
             return Ok(0);
         };
-        let counts = selection
-            .regions(&self.simulation)
-            .map(|region| region.count(object));
+        let counts = selection.regions(&self.simulation).map(|region| region.count(object));
         Ok(counts.fold(0, u64::saturating_add))
     }
 

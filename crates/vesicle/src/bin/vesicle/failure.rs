@@ -52,10 +52,6 @@ pub fn tell(line: &str) {
 
 pub fn show(diagnostics: &[Diagnostic], sources: &Sources) {
     let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let style = if io::stderr().is_terminal() && !refused {
-        Style::Coloured
-    } else {
-        Style::Plain
-    };
+    let style = if io::stderr().is_terminal() && !refused { Style::Coloured } else { Style::Plain };
     tell(&render(diagnostics, sources, style));
 }

@@ -39,11 +39,8 @@ impl Input {
 
     pub fn compile(&self) -> Result<Compiled, Failure> {
         let mut given = BTreeSet::new();
-        if let Some((name, _)) = self
-            .set
-            .iter()
-            .chain(&self.data)
-            .find(|(name, _)| !given.insert(name))
+        if let Some((name, _)) =
+            self.set.iter().chain(&self.data).find(|(name, _)| !given.insert(name))
         {
             return Err(fault(format!("the parameter `{name}` is given twice")).into());
         }

@@ -36,17 +36,10 @@ pub fn spare_inputs<'a>(
     // Comparing opens both, which would block on a named pipe.
     let is_same =
         |input: &&Path| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
-    match inputs
-        .into_iter()
-        .filter(|_| output.is_file())
-        .find(is_same)
-    {
+    match inputs.into_iter().filter(|_| output.is_file()).find(is_same) {
         Some(input) => {
-            let message = format!(
-                "writing {} would overwrite the input {}",
-                quoted(output),
-                quoted(input)
-            );
+            let message =
+                format!("writing {} would overwrite the input {}", quoted(output), quoted(input));
             Err(fault(message).hint("give the output another name").into())
         }
         None => Ok(()),

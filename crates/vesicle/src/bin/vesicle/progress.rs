@@ -20,9 +20,7 @@ pub fn with_progress<T>(total: Option<u64>, work: impl FnOnce(&AtomicU64) -> T) 
         let (_working, done) = channel::<()>();
         scope.spawn(move || {
             let started = Instant::now();
-            let total = total
-                .map(|total| format!(" of {total}"))
-                .unwrap_or_default();
+            let total = total.map(|total| format!(" of {total}")).unwrap_or_default();
             let mut is_drawn = false;
             while done.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
                 let (steps, seconds) = (steps.load(Relaxed), started.elapsed().as_secs());

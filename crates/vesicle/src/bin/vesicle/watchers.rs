@@ -50,9 +50,7 @@ impl Stream {
 
     /// An error other than a reader that has left.
     fn fault(&self) -> Option<&io::Error> {
-        self.error
-            .as_ref()
-            .filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        self.error.as_ref().filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
     }
 }
 
@@ -67,11 +65,7 @@ impl Watchers {
         let mut stream = Stream::new("the trace".into(), out);
         let mut tracer = None;
         stream.write(|out| {
-            tracer = Some(Tracer::start(
-                out,
-                run.compiled().system(),
-                run.simulation(),
-            )?);
+            tracer = Some(Tracer::start(out, run.compiled().system(), run.simulation())?);
             out.flush()
         });
         self.trace = Some((stream, tracer));
@@ -82,22 +76,14 @@ impl Watchers {
         let failed = |cause| unwritable(quoted(path), &cause);
         let mut file = File::create(path).map_err(failed)?;
         let compiled = run.compiled();
-        record::write_header(
-            &mut file,
-            compiled.system(),
-            compiled.sources(),
-            run.simulation(),
-        )
-        .map_err(failed)?;
+        record::write_header(&mut file, compiled.system(), compiled.sources(), run.simulation())
+            .map_err(failed)?;
         self.record = Some(Stream::new(quoted(path), Box::new(file)));
         Ok(())
     }
 
     fn streams(&self) -> impl Iterator<Item = &Stream> {
-        self.trace
-            .iter()
-            .map(|(stream, _)| stream)
-            .chain(&self.record)
+        self.trace.iter().map(|(stream, _)| stream).chain(&self.record)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -127,9 +113,8 @@ impl Watchers {
             stream.write(|out| record::write_end(out, end));
             stream.flush();
         }
-        let fault = self
-            .streams()
-            .find_map(|stream| Some(unwritable(&stream.name, stream.fault()?)));
+        let fault =
+            self.streams().find_map(|stream| Some(unwritable(&stream.name, stream.fault()?)));
         fault.map_or(Ok(()), |fault| Err(Failure::midway(fault)))
     }
 }

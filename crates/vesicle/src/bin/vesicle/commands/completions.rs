@@ -17,11 +17,6 @@ pub struct Args {
 pub fn execute(args: &Args) -> Result<(), Failure> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(
-        args.shell,
-        &mut crate::Cli::command(),
-        "vesicle",
-        &mut script,
-    );
+    clap_complete::generate(args.shell, &mut crate::Cli::command(), "vesicle", &mut script);
     print(|out| out.write_all(&script))
 }

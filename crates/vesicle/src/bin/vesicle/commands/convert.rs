@@ -25,8 +25,5 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
             .hint("end it in .psys or .ron")
     })?;
     spare_inputs(&args.output, [args.file.as_path()])?;
-    write_atomically(
-        &args.output,
-        Model::open(&args.file)?.print(format).as_bytes(),
-    )
+    write_atomically(&args.output, Model::open(&args.file)?.print(format).as_bytes())
 }

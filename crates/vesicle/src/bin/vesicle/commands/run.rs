@@ -115,11 +115,7 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
 
     let mut is_abandoned = false;
     let mut advance = |progress: Option<&_>| {
-        let limits = Limits {
-            steps: args.steps,
-            interrupt: Some(stop_now),
-            progress,
-        };
+        let limits = Limits { steps: args.steps, interrupt: Some(stop_now), progress };
         if watchers.is_empty() {
             return run.run(limits);
         }
@@ -141,13 +137,8 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     let end = ending(&outcome, run.steps());
     let watched = watchers.finish(&end);
     let summary = ManuallyDrop::new(Summary::new(run.simulation(), end.stop, end.error, &shown));
-    let printed = print(|out| {
-        if args.json {
-            summary.write_json(out)
-        } else {
-            summary.write_text(out)
-        }
-    });
+    let printed =
+        print(|out| if args.json { summary.write_json(out) } else { summary.write_text(out) });
     let stop = outcome?;
     watched.and(printed)?;
     match stop {
@@ -162,13 +153,6 @@ fn ending(outcome: &Result<Stop, Error>, steps: u64) -> record::End {
         Err(error) if error.kind() == ErrorKind::Limit => Stop::Limit,
         Err(_) => Stop::Error,
     };
-    let fault = outcome
-        .as_ref()
-        .err()
-        .and_then(|error| error.diagnostics().first());
-    record::End {
-        stop,
-        steps,
-        error: fault.map(|fault| fault.message.clone()),
-    }
+    let fault = outcome.as_ref().err().and_then(|error| error.diagnostics().first());
+    record::End { stop, steps, error: fault.map(|fault| fault.message.clone()) }
 }
