@@ -47,17 +47,25 @@ pub fn measure(
 
 fn run(command: &CommandLine, read: &dyn Fn(&str) -> Result<Reading>) -> Result<Measurement> {
     let program = command[0].display();
+    // A file cannot fill up and stall the program, as a second pipe could.
+    let log = tempfile::NamedTempFile::new()?;
     let start = Instant::now();
     let mut child = Command::new(&command[0])
         .args(&command[1..])
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
+        .stderr(log.reopen()?)
         .spawn()
         .with_context(|| format!("cannot run {program}"))?;
     let output = read_to_string(child.stdout.take().expect("it is piped"))?;
     let ended = child.wait4()?;
     let wall = start.elapsed().as_secs_f64();
-    ensure!(ended.status.success(), "{program} ended with {}", ended.status);
+    ensure!(
+        ended.status.success(),
+        "{program} ended with {}\n{}",
+        ended.status,
+        read_to_string(log)?
+    );
     let Reading { answer, seconds } =
         read(&output).with_context(|| format!("in the output of {program}"))?;
     Ok(Measurement { answer, seconds: seconds.unwrap_or(wall), peak_bytes: ended.rusage.maxrss })
