@@ -141,6 +141,7 @@ fn judge(program: &Program, kind: &Kind, phase: usize, drawn: [&Ranges; 2]) -> V
         .collect();
     find_blockers(program, kind, &mut verdicts);
     let splits = verdicts.iter().any(|verdict| kind.rules[verdict.rule as usize].splits());
+    let is_ranked = |rule| kind.orders.iter().any(|order| order.ranks(rule).is_some());
     let mut rivals = UnionFind::new(verdicts.len());
     let (mut wants, mut first_ranked) = (Vec::new(), None);
     for (number, verdict) in verdicts.iter_mut().enumerate() {
@@ -155,7 +156,7 @@ fn judge(program: &Program, kind: &Kind, phase: usize, drawn: [&Ranges; 2]) -> V
         // Functions share the membrane's stream, so they must run in a fixed order.
         verdict.contested |= rule.has_variants || !rule.extras().makings.is_empty();
         verdict.contested |= rule.competes_with_itself;
-        if kind.orders.iter().any(|order| order.ranks(verdict.rule).is_some()) {
+        if is_ranked(verdict.rule) {
             rivals.union(*first_ranked.get_or_insert(number), number);
         }
     }
@@ -177,6 +178,14 @@ fn judge(program: &Program, kind: &Kind, phase: usize, drawn: [&Ranges; 2]) -> V
                 }
             }
         }
+    }
+    if program.ranks_in_contest() {
+        // Under `first`, even a rule that competes with none holds back the rules below it.
+        let mut ranked = verdicts.iter().filter(|verdict| is_ranked(verdict.rule));
+        let contested = ranked.any(|verdict| verdict.contested);
+        verdicts
+            .iter_mut()
+            .for_each(|verdict| verdict.contested |= contested && is_ranked(verdict.rule));
     }
     let mut joint = vec![false; verdicts.len()];
     verdicts
