@@ -5,9 +5,11 @@
 
 mod choose;
 mod compile;
+mod explore;
 mod founding;
 mod program;
 mod random;
+mod restore;
 mod simulation;
 mod step;
 mod store;
@@ -16,10 +18,12 @@ mod tuning;
 mod view;
 
 pub use compile::compile;
+pub use explore::{Bounds, Cut, Exploration, Move, Moves, Shape, StateId, explore};
 pub use program::alphabet::{Indices, ObjectId, Spelled};
 pub use program::{LabelId, Program, RuleId, RuleInfo};
+pub use restore::Stored;
 pub use simulation::{Options, Simulation};
-pub use step::RunError;
+pub use step::{Obstacle, RunError, Shortage, Verdict};
 pub use store::Valued;
 pub use trace::{Change, Origin, Phase, Restructure, Step, Use};
 pub use tuning::Tuning;

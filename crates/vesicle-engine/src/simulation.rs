@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use vesicle_model::{Choice, Diagnostic};
 
-use crate::program::{LabelId, Program};
+use crate::program::{LabelId, Program, RuleId};
 use crate::random::Key;
-use crate::step::{Configuration, Moment, RunError, Stepper};
+use crate::step::{Configuration, Moment, RunError, Stepper, Verdict};
 use crate::store::ENVIRONMENT;
 use crate::trace::{Phase, Step};
 use crate::tuning::Tuning;
@@ -27,8 +27,8 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct Simulation {
     program: Arc<Program>,
-    options: Options,
-    configuration: Configuration,
+    pub(crate) options: Options,
+    pub(crate) configuration: Configuration,
     stepper: Stepper,
     steps: u64,
     halted: bool,
@@ -61,16 +61,24 @@ impl Simulation {
                 .entered();
         let key = moment(&program, &options, 0, 0, false).key;
         let configuration = Configuration::first(&program, key, &options.tuning)?;
+        Ok(Simulation::at(program, options, configuration, 0))
+    }
+
+    pub(crate) fn at(
+        program: Arc<Program>,
+        options: Options,
+        configuration: Configuration,
+        steps: u64,
+    ) -> Simulation {
         let stepper = Stepper::new(&configuration);
-        Ok(Simulation {
-            program,
-            options,
-            configuration,
-            stepper,
-            steps: 0,
-            halted: false,
-            failure: None,
-        })
+        Simulation { program, options, configuration, stepper, steps, halted: false, failure: None }
+    }
+
+    /// The same run, elsewhere.
+    pub(crate) fn moved_to(&self, configuration: Configuration, steps: u64) -> Simulation {
+        let mut moved = Simulation::at(self.program.clone(), self.options, configuration, steps);
+        moved.set_memory_limit(self.stepper.memory.limit);
+        moved
     }
 
     /// Makes division and creation stop the run before its membranes take more than about so
@@ -108,16 +116,12 @@ impl Simulation {
                 Ok(true) => used = true,
                 Err(fault) => {
                     self.configuration.tree.settle();
-                    let mut diagnostic = fault.describe(&self.program, &self.configuration.tree);
-                    diagnostic.message = format!("in step {step}, {}", diagnostic.message);
-                    return Err(self.failure.insert(RunError { step, diagnostic }).clone());
+                    let failure = fault.in_step(step, &self.program, &self.configuration.tree);
+                    return Err(self.failure.insert(failure).clone());
                 }
             }
             if let Some(phases) = &mut trace {
-                let name = self.program.phases.get(phase).cloned();
-                phases
-                    .push_mut(Phase { name, ..std::mem::take(&mut self.stepper.events) })
-                    .normalise();
+                phases.push(self.stepper.take_events(&moment));
             }
         }
         self.steps += u64::from(used);
@@ -141,6 +145,24 @@ impl Simulation {
             ))
         };
         self.halted || self.is_out_of_steps() || (0..self.program.phase_count()).all(idle)
+    }
+
+    /// For up to `most` instances of a rule whose indices start with `prefix`, what keeps each
+    /// from being used in a region as it stands now. `None` if the rule does not hold there.
+    pub fn why(
+        &self,
+        region: Region,
+        rule: RuleId,
+        prefix: &[i64],
+        most: usize,
+    ) -> Option<Vec<Verdict>> {
+        let moment = moment(&self.program, &self.options, 0, 0, false);
+        self.configuration.why(moment, self.region(region)?.number, rule, prefix, most)
+    }
+
+    /// What picks this computation.
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     /// The steps made so far.

@@ -86,7 +86,7 @@ impl Contest {
     }
 
     /// How often each bid is used, in the order in which they were entered.
-    pub fn outcome(&self) -> impl Iterator<Item = u64> {
+    pub fn outcome(&self) -> impl Iterator<Item = u64> + Clone {
         self.bids.iter().map(|bid| bid.times)
     }
 

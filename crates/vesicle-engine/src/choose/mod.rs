@@ -4,9 +4,11 @@
 mod claim;
 mod contest;
 mod dealing;
+mod enumerate;
 mod modes;
 mod ranking;
 
 pub(crate) use claim::{Claim, Claims, Resource, Stance};
 pub(crate) use contest::Contest;
+pub(crate) use enumerate::{Allowance, Pick, Symmetry, Tally};
 pub(crate) use ranking::Ranking;

@@ -31,10 +31,10 @@ impl Contest {
                 let (rng, standings) = (&mut stream(), self.standings());
                 // Going down the order cannot reach every valid choice: two lower rules may each
                 // starve the rule above the other. A blind draw can, and is kept if it is valid.
-                let leaders = standings.iter().filter(|standing| standing.1).count();
-                if rng.random_ratio(4, 8.max(leaders as u32)) {
+                let mut leaders: Vec<usize> = all.clone().filter(|&bid| standings[bid].1).collect();
+                if rng.random_ratio(4, 8.max(leaders.len() as u32)) {
                     self.choose_blindly(mode, rng);
-                    if self.respects_priority(&standings) {
+                    if self.respects_priority(&mut leaders) {
                         return;
                     }
                     self.reset();
@@ -43,7 +43,7 @@ impl Contest {
                 if !maximal {
                     let full: Vec<u64> = self.outcome().collect();
                     self.relax(mode, all.filter(|&bid| !standings[bid].1), rng);
-                    if !self.respects_priority(&standings) {
+                    if !self.respects_priority(&mut leaders) {
                         self.reset();
                         full.into_iter().enumerate().for_each(|(bid, times)| self.set(bid, times));
                     }
@@ -85,7 +85,7 @@ impl Contest {
     }
 
     /// For each bid, its depth in the order and whether it lies above another.
-    fn standings(&mut self) -> Vec<(u32, bool)> {
+    pub(super) fn standings(&mut self) -> Vec<(u32, bool)> {
         let depths = self.ranking.depths(self.bids.iter().filter_map(|bid| bid.vertex)).to_vec();
         let leaders = self.ranking.leaders();
         let standing = |vertex: u32| (depths[vertex as usize], leaders[vertex as usize]);
@@ -118,19 +118,18 @@ impl Contest {
         self.fill(0..self.bids.len(), rng);
     }
 
-    /// Whether no bid above a used one fits into what is left plus what those below it took.
-    fn respects_priority(&mut self, standings: &[(u32, bool)]) -> bool {
-        let mut leaders: Vec<usize> =
-            (0..self.bids.len()).filter(|&bid| standings[bid].1).collect();
+    /// Whether none of `leaders` above a used bid fits into what is left plus what those below it took.
+    pub(super) fn respects_priority(&mut self, leaders: &mut [usize]) -> bool {
         leaders.sort_by_key(|&bid| self.bids[bid].vertex);
-        let vertices: Vec<_> = self.bids.iter().map(|bid| bid.vertex).collect();
-        leaders.chunk_by(|&a, &b| vertices[a] == vertices[b]).all(|peers| {
+        let ranks: Vec<&[usize]> =
+            leaders.chunk_by(|&a, &b| self.bids[a].vertex == self.bids[b].vertex).collect();
+        ranks.into_iter().all(|peers| {
             let Bid { owner, vertex, .. } = self.bids[peers[0]];
             let below = self.ranking.below(vertex.expect("a leader is in the order"));
             let own = self.bids.partition_point(|bid| bid.owner < owner)
                 ..self.bids.partition_point(|bid| bid.owner <= owner);
-            let lower =
-                own.filter(|&bid| vertices[bid].is_some_and(|vertex| below.contains(&vertex)));
+            let lower = own
+                .filter(|&bid| self.bids[bid].vertex.is_some_and(|vertex| below.contains(&vertex)));
             let used: Vec<_> =
                 lower.map(|bid| (bid, self.bids[bid].times)).filter(|used| used.1 > 0).collect();
             used.iter().for_each(|&(bid, _)| self.set(bid, 0));

@@ -27,11 +27,27 @@ fn point(id: u64) -> Ids {
     (id, id)
 }
 
-/// Marks the links whose partner is part of the choice, and arranges each kind's stages.
-pub(super) fn arrange(program: &mut Program) {
+impl Program {
+    pub(crate) fn exhaustive(&self) -> &Program {
+        self.exhaustive.get_or_init(|| {
+            let mut program = Program { joint_labels: Vec::new(), ..self.clone() };
+            program.kinds.iter_mut().for_each(|kind| kind.stages.clear());
+            let rules = program.kinds.iter_mut().flat_map(|kind| &mut kind.rules);
+            rules
+                .flat_map(|rule| &mut rule.links)
+                .for_each(|link| link.bound |= !link.place.is_unique());
+            arrange(&mut program, true);
+            Box::new(program)
+        })
+    }
+}
+
+/// Marks the links whose partner is part of the choice, and arranges each kind's stages. If
+/// `exhaustive`, whatever is contested is joint.
+pub(super) fn arrange(program: &mut Program, exhaustive: bool) {
     bind_links(program);
     for phase in 0..program.phase_count() {
-        let verdicts = judge_all(program, phase);
+        let verdicts = judge_all(program, phase, exhaustive);
         let mut joint_labels = Vec::new();
         for (kind, verdict) in program.kinds.iter_mut().zip(verdicts) {
             let stage = stage(kind, verdict);
@@ -45,7 +61,7 @@ pub(super) fn arrange(program: &mut Program) {
 }
 
 /// The verdicts on each kind's rules in one phase.
-fn judge_all(program: &Program, phase: usize) -> Vec<Vec<Verdict>> {
+fn judge_all(program: &Program, phase: usize, exhaustive: bool) -> Vec<Vec<Verdict>> {
     let geography = Geography::new(program);
     let (mut drawn, mut everywhere) = (vec![Vec::new(); program.kinds.len()], Vec::new());
     for (number, kind) in program.kinds.iter().enumerate() {
@@ -61,7 +77,8 @@ fn judge_all(program: &Program, phase: usize) -> Vec<Vec<Verdict>> {
         }
     }
     let everywhere = Ranges::new(everywhere);
-    let judge = |(kind, drawn)| judge(program, kind, phase, [&Ranges::new(drawn), &everywhere]);
+    let judge =
+        |(kind, drawn)| judge(program, kind, phase, [&Ranges::new(drawn), &everywhere], exhaustive);
     program.kinds.iter().zip(drawn).map(judge).collect()
 }
 
@@ -133,7 +150,13 @@ struct Verdict {
     blocked_by: Vec<u32>,
 }
 
-fn judge(program: &Program, kind: &Kind, phase: usize, drawn: [&Ranges; 2]) -> Vec<Verdict> {
+fn judge(
+    program: &Program,
+    kind: &Kind,
+    phase: usize,
+    drawn: [&Ranges; 2],
+    exhaustive: bool,
+) -> Vec<Verdict> {
     let members =
         (0..kind.rules.len() as u32).filter(|&rule| kind.rules[rule as usize].phase == phase);
     let mut verdicts: Vec<_> = members
@@ -188,10 +211,9 @@ fn judge(program: &Program, kind: &Kind, phase: usize, drawn: [&Ranges; 2]) -> V
             .for_each(|verdict| verdict.contested |= contested && is_ranked(verdict.rule));
     }
     let mut joint = vec![false; verdicts.len()];
-    verdicts
-        .iter()
-        .enumerate()
-        .for_each(|(number, verdict)| joint[rivals.find_mut(number)] |= verdict.joint);
+    verdicts.iter().enumerate().for_each(|(number, verdict)| {
+        joint[rivals.find_mut(number)] |= verdict.joint || exhaustive && verdict.contested
+    });
     verdicts
         .iter_mut()
         .enumerate()

@@ -97,7 +97,7 @@ pub fn compile(system: &System, arguments: &Arguments) -> Result<Program, Vec<Di
         errors.truncate(ERROR_LIMIT);
         return Err(errors);
     }
-    conflicts::arrange(&mut program);
+    conflicts::arrange(&mut program, false);
     Ok(Program { alphabet: mentions.alphabet, mentions: mentions.spans, ..program })
 }
 

@@ -44,7 +44,7 @@ impl Family {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Alphabet {
     /// In ascending order of ids.
     pub families: IndexMap<(SmolStr, usize), Family>,

@@ -3,7 +3,7 @@
 use super::rule::Rule;
 
 /// Some rules of a kind, arranged so that a membrane tries few that are not applicable.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct RuleIndex {
     /// Ground rules, each under one object that it needs, sorted by that object.
     triggered: Vec<(u64, u32)>,

@@ -7,12 +7,14 @@ pub(crate) mod nest;
 pub(crate) mod order;
 pub(crate) mod rule;
 
+use std::sync::OnceLock;
+
 use indexmap::IndexMap;
 use smol_str::SmolStr;
 use vesicle_model::{Charge, Choice, Mode, Priorities, Span};
 use vesicle_values::{Carrier, Code};
 
-use crate::store::Multiset;
+use crate::store::{ENVIRONMENT, Multiset};
 use alphabet::{Alphabet, Indices, ObjectId, Spelled};
 use index::RuleIndex;
 use nest::Nest;
@@ -51,7 +53,7 @@ pub struct RuleInfo {
 }
 
 /// What all membranes of one label share.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Label {
     pub kind: usize,
     /// Which of its kind's orders holds.
@@ -61,7 +63,7 @@ pub(crate) struct Label {
 }
 
 /// All labels, starting with `env`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Labels(pub IndexMap<(SmolStr, Indices), Label>);
 
 impl Labels {
@@ -82,7 +84,7 @@ impl Labels {
 }
 
 /// A kind's rules for one phase.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Stage {
     /// Rules that each membrane decides by itself.
     pub local: RuleIndex,
@@ -93,7 +95,7 @@ pub(crate) struct Stage {
 }
 
 /// The rules that some labels have in common, such as all of `row[i]`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Kind {
     pub labels: Vec<LabelId>,
     /// In written order.
@@ -112,7 +114,7 @@ impl Kind {
 }
 
 /// An `objects`, `supply` or `alphabet` statement.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Stock {
     pub span: Span,
     pub nest: Nest,
@@ -133,7 +135,7 @@ pub(crate) struct Founder {
 }
 
 /// A system with its parameters filled in, ready to run any number of times.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     pub(crate) mode: Mode,
     pub(crate) priorities: Priorities,
@@ -160,6 +162,8 @@ pub struct Program {
     pub(crate) joint_labels: Vec<Vec<LabelId>>,
     /// Whether a rule sends to a label that is not its parent or child.
     pub(crate) sends_afar: bool,
+    /// The same program with every choice made jointly, so that the choices can be listed.
+    pub(crate) exhaustive: OnceLock<Box<Program>>,
 }
 
 impl Program {
@@ -217,6 +221,10 @@ impl Program {
     /// simply out, which is also what weak priority comes to when a step has one use.
     pub(crate) fn ranks_in_contest(&self) -> bool {
         self.priorities == Priorities::Weak && self.mode != Mode::Sequential
+    }
+
+    pub(crate) fn is_supplied(&self, region: u32, object: u64) -> bool {
+        region == ENVIRONMENT && self.supply.count(object) > 0
     }
 
     pub(crate) fn phase_count(&self) -> usize {

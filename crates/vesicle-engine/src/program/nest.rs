@@ -90,9 +90,10 @@ impl Nest {
     }
 
     /// Sets the variables to each instance in turn.
-    pub fn for_each<B>(
+    pub fn for_each_within<B>(
         &self,
         variables: &mut [i64],
+        windows: &[(usize, Window)],
         mut visit: impl FnMut(&mut [i64]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let mut admitted = |variables: &mut [i64]| {
@@ -101,7 +102,7 @@ impl Nest {
         if self.loops.is_empty() {
             return admitted(variables);
         }
-        self.for_each_lane(variables, &[], &mut |variables, lane, (low, high)| {
+        self.for_each_lane(variables, windows, &mut |variables, lane, (low, high)| {
             (low..=high).try_for_each(|value| {
                 variables[lane] = value;
                 admitted(variables)
@@ -109,7 +110,7 @@ impl Nest {
         })
     }
 
-    /// As [`Self::for_each`], for each of several membranes, until `visit` fails.
+    /// As [`Self::for_each_within`], for each of several membranes, until `visit` fails.
     pub fn try_for_all<E>(
         &self,
         contexts: &[impl AsRef<[i64]>],
@@ -118,11 +119,12 @@ impl Nest {
         let mut variables = vec![0; self.width()];
         for (position, context) in contexts.iter().enumerate() {
             variables[..self.first].copy_from_slice(context.as_ref());
-            let flow =
-                self.for_each(&mut variables, |variables| match visit(position, variables) {
+            let flow = self.for_each_within(&mut variables, &[], |variables| {
+                match visit(position, variables) {
                     Ok(()) => ControlFlow::Continue(()),
                     Err(error) => ControlFlow::Break(error),
-                });
+                }
+            });
             if let ControlFlow::Break(error) = flow {
                 return Err(error);
             }

@@ -8,7 +8,7 @@ use super::alphabet::Indices;
 pub(crate) type Vertex = u32;
 
 /// The order among the rules of one label.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Order {
     /// Sorted.
     pub edges: Vec<(Vertex, Vertex)>,

@@ -158,6 +158,11 @@ impl Place {
         if let LabelRef::Fixed(label) = self.label()? { Some(*label) } else { None }
     }
 
+    /// Whether no two regions can ever fit.
+    pub fn is_unique(&self) -> bool {
+        matches!(self, Place::Parent) || self.fixed_label() == Some(LabelId::ENVIRONMENT)
+    }
+
     /// Whether it can be a membrane other than the parent or a child.
     pub fn is_afar(&self) -> bool {
         matches!(self, Place::Anywhere(_) | Place::Neighbour(_))

@@ -7,7 +7,7 @@ use super::found::Instance;
 use super::site::Site;
 use crate::choose::{Claim, Claims, Contest, Resource, Stance};
 use crate::program::rule::{Rule, Selection, Term};
-use crate::store::{ENVIRONMENT, Valued};
+use crate::store::Valued;
 
 /// In a variant, a link whose partner is not part of the choice, or a binder of a list.
 const OPEN: i64 = -1;
@@ -139,7 +139,7 @@ impl Site<'_> {
         });
         terms.filter_map(|(region, term): (u32, &Term)| {
             let (object, count) = term.eval(variables);
-            let supplied = region == ENVIRONMENT && self.moment.program.supply.count(object) > 0;
+            let supplied = self.moment.program.is_supplied(region, object);
             (count > 0 && !supplied).then_some((region, object, count))
         })
     }

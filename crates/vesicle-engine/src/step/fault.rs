@@ -42,6 +42,12 @@ impl Fault {
         move |Overflow(object)| Fault::Overflow { region, object, span: Span::default() }
     }
 
+    pub fn in_step(self, step: u64, program: &Program, tree: &Tree) -> RunError {
+        let mut diagnostic = self.describe(program, tree);
+        diagnostic.message = format!("in step {step}, {}", diagnostic.message);
+        RunError { step, diagnostic }
+    }
+
     pub fn describe(self, program: &Program, tree: &Tree) -> Diagnostic {
         match self {
             Fault::Other(diagnostic) => *diagnostic,

@@ -52,9 +52,9 @@ impl Plan {
 #[derive(Debug, Default)]
 pub(crate) struct Bidders {
     /// One for each bid.
-    instances: Vec<(u32, Instance)>,
-    numbers: Vec<i64>,
-    contest: Contest,
+    pub instances: Vec<(u32, Instance)>,
+    pub numbers: Vec<i64>,
+    pub contest: Contest,
     found: Found,
     ranking: Ranking,
     spare: Holdings,
@@ -128,6 +128,27 @@ impl Arbiter {
         configuration: &Configuration,
         plan: &mut Plan,
     ) -> Result<(), Diagnostic> {
+        let bidders = self.gather(moment, configuration)?;
+        if !bidders.instances.is_empty() {
+            let stream = || moment.key.stream(Purpose::JointChoice, 0);
+            bidders.contest.choose(moment.program.mode, moment.choice, stream);
+            let chosen = bidders.contest.outcome().enumerate().filter(|(_, times)| *times > 0);
+            plan.grant(moment, configuration, bidders, chosen);
+        }
+        Ok(())
+    }
+
+    /// What was last gathered.
+    pub fn bidders(&self) -> &Bidders {
+        &self.bidders[0]
+    }
+
+    /// Enters the applicable joint instances of the whole system in one contest.
+    pub fn gather(
+        &mut self,
+        moment: &Moment,
+        configuration: &Configuration,
+    ) -> Result<&mut Bidders, Diagnostic> {
         let program = moment.program;
         self.regions.clear();
         self.regions.extend(
@@ -166,33 +187,25 @@ impl Arbiter {
                 );
             }
         }
-        let Bidders { instances, numbers, contest, .. } = &mut self.bidders[0];
-        if instances.is_empty() {
-            return Ok(());
-        }
-        contest.choose(program.mode, moment.choice, || moment.key.stream(Purpose::JointChoice, 0));
-        std::mem::swap(&mut plan.numbers, numbers);
-        let chosen = instances.iter().zip(contest.outcome()).filter(|(_, times)| *times > 0);
-        plan.grant(
-            moment,
-            configuration,
-            chosen.map(|(&(region, instance), times)| (region, Instance { times, ..instance })),
-        );
-        Ok(())
+        Ok(&mut self.bidders[0])
     }
 }
 
 impl Plan {
-    /// Adds instances, whose numbers are in the plan already, in the order of their regions.
-    fn grant(
+    /// Fills the plan with some bids, which ascend, and how often each is used.
+    pub fn grant(
         &mut self,
         moment: &Moment,
         configuration: &Configuration,
-        chosen: impl Iterator<Item = (u32, Instance)>,
+        bidders: &Bidders,
+        chosen: impl Iterator<Item = (usize, u64)>,
     ) {
+        self.numbers.clone_from(&bidders.numbers);
         let no_values = Holdings::default();
         let Configuration { tree, contents } = configuration;
-        for (region, instance) in chosen {
+        for (bid, times) in chosen {
+            let (region, instance) =
+                (bidders.instances[bid].0, Instance { times, ..bidders.instances[bid].1 });
             let site = Site::new(
                 moment,
                 tree,

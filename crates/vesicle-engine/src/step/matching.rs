@@ -94,7 +94,7 @@ impl Site<'_> {
 
     /// Adds one instance if it is applicable.
     #[inline]
-    fn attempt(&self, position: u32, variables: &[i64], found: &mut Found) {
+    pub(super) fn attempt(&self, position: u32, variables: &[i64], found: &mut Found) {
         let rule = self.rule(position);
         if !self.has_charge_for(rule) || !rule.nest.admits(variables) {
             return;
@@ -132,14 +132,14 @@ impl Site<'_> {
             && !(rule.dissolves() && self.tree.is_root(self.region))
     }
 
-    fn holds(&self, guard: &Guard, variables: &[i64]) -> bool {
+    pub(super) fn holds(&self, guard: &Guard, variables: &[i64]) -> bool {
         let there = guard.need.times(&self.holdings.objects, variables) > 0
             && guard.carriers.iter().all(|&carrier| !self.holdings.carried(carrier).is_empty());
         there != guard.inhibits
     }
 
     /// Runs a schema's loops, or follows the members present if they are fewer.
-    fn search(&self, position: u32, variables: &mut [i64], found: &mut Found) -> Flow {
+    pub(super) fn search(&self, position: u32, variables: &mut [i64], found: &mut Found) -> Flow {
         let rule = self.rule(position);
         let Some(outermost) = rule.nest.loops.first() else {
             self.attempt(position, variables, found);

@@ -30,6 +30,11 @@ fn bytes(contents: &Contents) -> u64 {
 }
 
 impl Memory {
+    /// For when the next configuration is not the last one's successor.
+    pub fn forget(&mut self) {
+        (self.counted, self.added) = (0, 0);
+    }
+
     /// Accounts for one more membrane.
     pub fn grow(
         &mut self,

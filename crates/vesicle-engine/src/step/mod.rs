@@ -7,15 +7,18 @@ mod found;
 mod joint;
 mod matching;
 mod memory;
+mod picks;
 mod post;
 mod restructure;
 mod site;
+mod why;
 mod worker;
 
 pub(crate) use apply::Delta;
 pub(crate) use fault::Fault;
 pub use fault::RunError;
 pub(crate) use site::Moment;
+pub use why::{Obstacle, Shortage, Verdict};
 
 use crate::store::{Contents, Holdings, Tree};
 use crate::trace::Phase;
@@ -39,8 +42,7 @@ pub(crate) struct Stepper {
     /// Ascending. No local rule is applicable in any other region.
     awake: Vec<u32>,
     pub memory: Memory,
-    /// What the last traced phase did.
-    pub events: Phase,
+    events: Phase,
     arbiter: Arbiter,
     plan: Plan,
     workers: Vec<Worker>,
@@ -85,6 +87,25 @@ impl Stepper {
             self.awake.extend(self.plan.regions());
             self.tidy_awake();
         }
+        self.follow_plan(moment, configuration)
+    }
+
+    /// What the last traced phase did.
+    pub fn take_events(&mut self, moment: &Moment) -> Phase {
+        let mut phase = Phase {
+            name: moment.program.phases.get(moment.phase).cloned(),
+            ..std::mem::take(&mut self.events)
+        };
+        phase.normalise();
+        phase
+    }
+
+    #[inline]
+    fn follow_plan(
+        &mut self,
+        moment: &Moment,
+        configuration: &mut Configuration,
+    ) -> Result<bool, Fault> {
         self.visit(moment, configuration)?;
         self.plan.clear();
         let used = !self.awake.is_empty();

@@ -111,12 +111,25 @@ impl Contents {
         match self {
             Contents::Open(holdings) if packable(holdings) => {
                 let mut bytes = Vec::new();
-                pack(&holdings.objects.row, &mut bytes);
+                pack(holdings.objects.row.iter().copied(), &mut bytes);
                 *self = Contents::Packed(bytes);
             }
             Contents::Open(_) => {}
-            Contents::Packed(bytes) if packable(spare) => pack(&spare.objects.row, bytes),
+            Contents::Packed(bytes) if packable(spare) => {
+                pack(spare.objects.row.iter().copied(), bytes)
+            }
             Contents::Packed(_) => *self = Contents::Open(Box::new(std::mem::take(spare))),
+        }
+    }
+
+    /// The plain objects as bytes, packed into `spare` if need be.
+    pub fn packed<'a>(&'a self, spare: &'a mut Vec<u8>) -> &'a [u8] {
+        match self {
+            Contents::Packed(bytes) => bytes,
+            Contents::Open(holdings) => {
+                pack(holdings.objects.entries(), spare);
+                spare
+            }
         }
     }
 
@@ -164,41 +177,46 @@ impl Contents {
     }
 }
 
-fn pack(row: &[Entry], bytes: &mut Vec<u8>) {
+fn pack(entries: impl Iterator<Item = Entry>, bytes: &mut Vec<u8>) {
     bytes.clear();
     // Exact for small gaps and counts; growing by doubling would waste a third of a crowd's memory.
-    bytes.reserve_exact(2 * row.len() + 8);
+    bytes.reserve_exact(2 * entries.size_hint().0 + 8);
     let mut last = 0;
-    for &(id, count) in row {
-        for mut number in [id - last, count] {
-            while number >= 0x80 {
-                bytes.push(number as u8 | 0x80);
-                number >>= 7;
-            }
-            bytes.push(number as u8);
-        }
+    for (id, count) in entries {
+        write_number(bytes, id - last);
+        write_number(bytes, count);
         last = id;
     }
 }
 
 fn unpack(bytes: &[u8]) -> impl Iterator<Item = Entry> {
-    let mut bytes = bytes.iter();
-    let mut number = move || {
-        let (mut number, mut shift) = (0, 0);
-        loop {
-            let byte = *bytes.next()?;
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Some(number);
-            }
-            shift += 7;
-        }
-    };
-    let mut id = 0;
+    let (mut bytes, mut id) = (bytes.iter(), 0);
     std::iter::from_fn(move || {
-        id += number()?;
-        Some((id, number()?))
+        id += read_number(&mut bytes)?;
+        Some((id, read_number(&mut bytes)?))
     })
+}
+
+#[inline]
+pub(crate) fn write_number(bytes: &mut Vec<u8>, mut number: u64) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+#[inline]
+pub(crate) fn read_number(bytes: &mut std::slice::Iter<u8>) -> Option<u64> {
+    let (mut number, mut shift) = (0, 0);
+    loop {
+        let byte = *bytes.next()?;
+        number |= u64::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Some(number);
+        }
+        shift += 7;
+    }
 }
 
 fn unpack_into<'a>(bytes: &[u8], holdings: &'a mut Holdings) -> &'a mut Holdings {

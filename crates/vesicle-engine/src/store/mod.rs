@@ -8,7 +8,7 @@ mod sweep;
 mod tree;
 
 pub use contents::Valued;
-pub(crate) use contents::{Contents, Holdings};
+pub(crate) use contents::{Contents, Holdings, read_number, write_number};
 pub(crate) use kernels::{for_each_below, lower_to_quotient, nonzero};
 pub(crate) use lane::Lane;
 pub(crate) use multiset::{Entry, Multiset, Overflow};

@@ -151,6 +151,16 @@ impl Multiset {
         }
     }
 
+    /// Makes blocks of the long, crowded stretches of the row.
+    pub fn condense(&mut self) {
+        const LONG: usize = 256;
+        let stretches =
+            self.row.chunk_by(|a, b| b.0 - a.0 <= 32).filter(|stretch| stretch.len() >= LONG);
+        let spans: Vec<_> =
+            stretches.map(|stretch| stretch[0].0..stretch[stretch.len() - 1].0 + 1).collect();
+        spans.into_iter().rev().for_each(|ids| self.cover(ids));
+    }
+
     /// Brings all of `ids` into one block.
     fn cover(&mut self, mut ids: Range<u64>) {
         let overlapped = self.blocks_in(&ids);

@@ -126,6 +126,17 @@ impl Tree {
         self.node(region).alive && self.node(region).label == label
     }
 
+    /// Whether two membranes have one label.
+    pub fn shares_labels(&self) -> bool {
+        self.by_label.iter().any(|seats| seats.len() > 1)
+    }
+
+    /// Uses up the numbers below `len`, as if their membranes had dissolved.
+    pub fn skip_to(&mut self, len: usize) {
+        let gone = Node { alive: false, children: Vec::new(), ..self.nodes[0] };
+        self.nodes.resize(len.max(self.nodes.len()), gone);
+    }
+
     pub fn with_label(&self, label: LabelId) -> impl Iterator<Item = u32> {
         self.by_label[label.0 as usize].iter().map(|seat| seat.1)
     }
