@@ -6,6 +6,7 @@ mod audit;
 mod classics;
 mod conformance;
 mod driver;
+mod exploration;
 mod generate;
 mod large_counts;
 mod mknng;

@@ -11,7 +11,7 @@ use crate::audit::{Account, accounts, audit};
 use crate::driver::{seeded, snapshot, start, step};
 use crate::generate::Profile;
 use crate::naive::{Configuration, successors};
-use crate::search::{Case, Fault, ensure, search};
+use crate::search::{Case, Fault, ensure, hold, search};
 
 const STEPS: u64 = 5;
 
@@ -172,18 +172,6 @@ fn one_seed_gives_one_run(case: &Case) -> Result<bool, Fault> {
     Ok(moved)
 }
 
-/// A module of tests for a profile, with the number of systems for each property.
-macro_rules! hold {
-    ($module:ident, $profile:ident, $($property:ident: $cases:expr),+) => {
-        mod $module {
-            $(#[test]
-            fn $property() {
-                super::search(super::Profile::$profile, $cases, super::$property);
-            })+
-        }
-    };
-}
-
 macro_rules! hold_all {
     ($($module:ident: $profile:ident),+) => {
         $(hold!(
@@ -197,5 +185,5 @@ macro_rules! hold_all {
     };
 }
 
-hold_all!(cell_like: CellLike, tissues: Tissue, active_membranes: Active, schemas: Schemas);
+hold_all!(cell_like: CellLike, tissues: Tissue, active_membranes: Active, schemas: Schemas, twins: Twins);
 hold!(large_schemas, LargeSchemas, random_steps_are_legal: 24, first_is_the_naive_first: 40, one_seed_gives_one_run: 16);

@@ -114,3 +114,16 @@ fn shrink(text: &str, mut fault: Fault, seed: u64, property: Property) -> (Strin
         }
     }
 }
+
+/// A module of tests for a profile, with the number of systems for each property.
+macro_rules! hold {
+    ($module:ident, $profile:ident, $($property:ident: $cases:expr),+) => {
+        mod $module {
+            $(#[test]
+            fn $property() {
+                super::search(super::Profile::$profile, $cases, super::$property);
+            })+
+        }
+    };
+}
+pub(crate) use hold;

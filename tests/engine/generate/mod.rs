@@ -21,17 +21,44 @@ pub enum Profile {
     Schemas,
     /// The same over 50 to 200 indices, with dense and sparse families.
     LargeSchemas,
+    /// One of the first three, in which some membranes come as equal siblings.
+    Twins,
 }
 
 impl Profile {
     pub fn system(self, seed: u64) -> String {
-        let dice = Dice::new(seed ^ (self as u64) << 56);
+        let mut dice = Dice::new(seed ^ (self as u64) << 56);
         let lines = match self {
             Self::CellLike | Self::Tissue | Self::Active => plain::system(dice, self),
+            Self::Twins => {
+                let profile = dice.pick(&[Self::CellLike, Self::Tissue, Self::Active]);
+                with_twins(&profile.system(seed), dice)
+            }
             Self::Schemas | Self::LargeSchemas => schemas::system(dice, self == Self::LargeSchemas),
         };
         lines.join("\n")
     }
+}
+
+/// Repeats some membranes with all that they hold, but not their rules, which the label has.
+fn with_twins(system: &str, mut dice: Dice) -> Vec<String> {
+    let (mut lines, mut open) = (Vec::<String>::new(), Vec::new());
+    for line in system.lines() {
+        open.extend(line.ends_with('{').then_some(lines.len()));
+        lines.push(line.into());
+        let closed = open.pop_if(|_| line == "}");
+        let starts =
+            |line: &String, words: &[&str]| words.iter().any(|word| line.starts_with(word));
+        if let Some(first) = closed
+            .filter(|&first| starts(&lines[first], &["membrane ", "cell "]) && dice.chance(40))
+        {
+            let kept = lines[first..]
+                .iter()
+                .filter(|line| starts(line, &["membrane ", "cell ", "objects ", "charge ", "}"]));
+            lines.extend(Vec::from_iter(kept.cloned()));
+        }
+    }
+    lines
 }
 
 pub struct Dice(Rng);

@@ -60,6 +60,8 @@ pub enum Obstacle {
         rule: RuleId,
         /// Its instance.
         indices: Indices,
+        /// Whether the priority is weak. Then some third rule might still starve the higher one.
+        weakly: bool,
     },
 }
 
@@ -221,7 +223,8 @@ impl Site<'_> {
             &numbers[other.at as usize..][..self.rule(other.rule).nest.loops.len()]
         };
         let mut higher = *rivals.instances().find(|other| is_above(other))?;
-        if self.moment.program.ranks_in_contest() {
+        let weakly = self.moment.program.ranks_in_contest();
+        if weakly {
             let is_own = |other: &Instance| other.rule == position && indices_of(other) == indices;
             let bids: Vec<_> = rivals
                 .contested
@@ -242,6 +245,7 @@ impl Site<'_> {
         Some(Obstacle::Outranked {
             rule: self.rule(higher.rule).id,
             indices: indices_of(&higher).into(),
+            weakly,
         })
     }
 }
