@@ -2,6 +2,7 @@
 
 mod manual;
 mod registers;
+mod sat;
 mod tissue_loop;
 mod values;
 
