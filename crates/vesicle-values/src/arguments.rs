@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use smol_str::SmolStr;
-use vesicle_model::{Element, Expr};
+use vesicle_model::{Diagnostic, Element, Expr};
 
 use crate::Rng;
 use crate::builtins::{Call, Plan, drawing, pure};
 use crate::eval::remembered;
 use crate::fault::{Fallible, fault};
+use crate::scope::Scope;
 use crate::types::Type;
 use crate::value::Value;
 
@@ -37,6 +38,15 @@ impl Arguments {
     /// Gives a parameter an expression, which may use the names defined before the parameter.
     pub fn set_expression(&mut self, name: &str, value: Expr) {
         self.given.insert(name.into(), Given::Expression(value));
+    }
+
+    /// What has been given, for a reader that has no definitions: an expression sees no names.
+    pub fn values(&self) -> impl Iterator<Item = (&str, Result<Value, Diagnostic>)> {
+        let evaluate = |expr| Scope::default().compile(expr, &[], false)?.eval(&[], None);
+        self.given.iter().map(move |(name, given)| match given {
+            Given::Value(value) => (name.as_str(), Ok(value.clone())),
+            Given::Expression(expr) => (name.as_str(), evaluate(expr)),
+        })
     }
 
     /// Adds a function from one number or array of numbers, seen as row-major reals, to a real.

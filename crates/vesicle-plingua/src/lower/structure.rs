@@ -1,0 +1,111 @@
+//! The first configuration.
+
+use vesicle_model::{
+    Body, Diagnostic, Environment, Generator, Membrane, Multiset, Objects, Part, Span, System,
+};
+
+use super::Lowering;
+use crate::ground::{Node, Stock, Store, Term};
+use crate::names::Map;
+use crate::report::{Fallible, advise, fail};
+
+/// The most objects that all membranes together may name at first.
+const STOCK_LIMIT: usize = 20_000_000;
+
+fn statement(multiset: Multiset, span: Span) -> Vec<Objects> {
+    match multiset.is_empty() {
+        true => Vec::new(),
+        false => vec![Objects { multiset, generator: Generator::default(), span }],
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn structure(&mut self, system: &mut System) -> Fallible<()> {
+        self.check_stocks()?;
+        let ground = self.ground;
+        let skin = &ground.tree[0];
+        let supply = ground.stocks.get(&Store::Supply);
+        let mut supply: Vec<&Term> = supply.iter().flat_map(|stock| &stock.terms).collect();
+        let mut roots = &[0][..];
+        if self.environment.is_some() {
+            if skin.children.is_empty() || self.census[skin.address.label as usize].first > 1 {
+                return advise(
+                    skin.span,
+                    "in a tissue this is the environment, and it needs cells with other labels",
+                    "write them inside it, as in `@mu = [[ ]'1 [ ]'2]'0;`",
+                );
+            }
+            supply.extend(self.first_terms(skin));
+            roots = &skin.children;
+        }
+        if !supply.is_empty() {
+            let supply = self.members(supply, skin.span);
+            system.parts.push(Part::Environment(Environment { supply, ..Environment::default() }));
+        }
+        for &root in roots {
+            let membrane = self.membrane(&ground.tree[root])?;
+            system.parts.push(Part::Membrane(Membrane { cell: root != 0, ..membrane }));
+        }
+        Ok(())
+    }
+
+    fn check_stocks(&self) -> Fallible<()> {
+        let mut size = 0;
+        for (store, Stock { terms, span }) in &self.ground.stocks {
+            let Store::Region(address) = store else { continue };
+            let membranes = self.census[address.label as usize].first;
+            if membranes == 0 {
+                let label = self.spell_label(address.label);
+                return fail(*span, format!("no membrane in `@mu` is labelled `{label}`"));
+            }
+            size += membranes * terms.len();
+            if size > STOCK_LIMIT {
+                let message =
+                    format!("all membranes together may name {STOCK_LIMIT} objects at first");
+                return Err(Diagnostic::limit(*span, message).into());
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn first_terms(&self, node: &Node) -> impl Iterator<Item = &'a Term> + use<'a> {
+        let stock = self.ground.stocks.get(&Store::Region(node.address));
+        self.ground.terms[node.terms].iter().chain(stock.into_iter().flat_map(|stock| &stock.terms))
+    }
+
+    /// Each object once.
+    pub(super) fn members(&self, terms: Vec<&Term>, span: Span) -> Vec<Objects> {
+        let spans: Map<_, _> = terms.into_iter().map(|term| (term.object, term.span)).collect();
+        statement(
+            spans.into_iter().map(|(object, span)| self.item(object, 1, span)).collect(),
+            span,
+        )
+    }
+
+    fn membrane(&mut self, node: &Node) -> Fallible<Membrane> {
+        let mut counts: Map<_, (u64, Span)> = Map::default();
+        for term in self.first_terms(node) {
+            let (count, _) = counts.entry(term.object).or_insert((0, term.span));
+            match count.checked_add(term.count) {
+                Some(sum) => *count = sum,
+                None => return fail(term.span, "these counts overflow"),
+            }
+        }
+        let items =
+            counts.into_iter().map(|(object, (count, span))| self.item(object, count, span));
+        let objects = statement(items.collect(), node.span);
+        let mut children = Vec::with_capacity(node.children.len());
+        for &child in &node.children {
+            children.push(self.membrane(&self.ground.tree[child])?);
+        }
+        Ok(Membrane {
+            cell: false,
+            label: self.label(node.address.label, node.span),
+            generator: Generator::default(),
+            charge: node.charge,
+            objects,
+            body: Body::default(),
+            children,
+        })
+    }
+}
