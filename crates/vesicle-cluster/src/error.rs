@@ -1,0 +1,36 @@
+//! Why a table was not clustered.
+
+use std::fmt;
+
+/// Why a method gave no clusters. Each message is a whole explanation for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// The points or a parameter do not suit the method.
+    Input(String),
+    /// The work is past a stated limit of time or memory.
+    Limit(String),
+    /// The computation broke down.
+    Failed(String),
+    /// The watcher asked to stop.
+    Interrupted,
+}
+
+impl Error {
+    /// An [`Error::Input`] with this message, unless the condition `holds`.
+    pub fn require(holds: bool, message: impl fmt::Display) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Input(message.to_string())) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Input(message) | Self::Limit(message) | Self::Failed(message) => {
+                f.write_str(message)
+            }
+            Self::Interrupted => f.write_str("interrupted"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
