@@ -7,7 +7,8 @@ fn its_program_multiplies() {
     for (a, b) in [(0, 0), (0, 3), (3, 0), (1, 1), (6, 7), (12, 11)] {
         let run = finish(&bundled("registers", &[("input", &format!("[{a}, {b}]"))]), a);
         let product = Vec::from_iter((a * b > 0).then(|| ("r[3]".to_owned(), a * b)));
-        assert_eq!(Vec::from_iter(run.output().objects), product);
+        let expected = product.into_iter().map(|(object, count)| (object, u128::from(count)));
+        assert_eq!(Vec::from_iter(run.output().objects), Vec::from_iter(expected));
     }
 }
 

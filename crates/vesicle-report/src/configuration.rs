@@ -1,15 +1,17 @@
 //! A configuration as plain data, with its objects spelled as in the language.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value as Json;
 use vesicle_engine::{ObjectId, Program, Region, RegionView, Simulation, Spelled, Valued};
 use vesicle_values::Value;
 
+use crate::held::Held;
+
 /// How many copies there are of each object, by name and then indices. No count is 0.
-pub type Counts = IndexMap<String, u64>;
+///
+/// One region holds at most `u64::MAX` copies, but several together may hold more.
+pub type Counts = IndexMap<String, u128>;
 
 /// An object that carries a value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,15 +28,21 @@ pub struct ValuedObject {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Contents {
     /// The objects that are only counted.
+    #[serde(deserialize_with = "counts_of_one_region")]
     pub objects: Counts,
     /// The objects with values.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<ValuedObject>,
 }
 
+fn counts_of_one_region<'de, D: Deserializer<'de>>(input: D) -> Result<Counts, D::Error> {
+    let counts = IndexMap::<String, u64>::deserialize(input)?;
+    Ok(counts.into_iter().map(|(object, count)| (object, count.into())).collect())
+}
+
 /// A living membrane.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Membrane {
+pub struct Membrane<C = Contents> {
     /// Its number, which no other membrane of the run has.
     pub id: u32,
     /// Its label, with the indices.
@@ -45,16 +53,16 @@ pub struct Membrane {
     pub charge: String,
     /// What it holds.
     #[serde(flatten)]
-    pub contents: Contents,
+    pub contents: C,
 }
 
 /// Everything that a system holds between two steps.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Configuration {
+pub struct Configuration<C = Contents, M = Vec<Membrane>> {
     /// Without the unlimited supply.
-    pub environment: Contents,
+    pub environment: C,
     /// By ascending id.
-    pub membranes: Vec<Membrane>,
+    pub membranes: M,
 }
 
 impl Configuration {
@@ -74,40 +82,35 @@ impl Configuration {
 impl Membrane {
     /// None for the environment.
     pub(crate) fn of(program: &Program, view: RegionView) -> Option<Self> {
+        Self::holding(program, view, Contents::of(program, [view]))
+    }
+}
+
+impl<'a> Membrane<Held<'a>> {
+    /// None for the environment.
+    pub(crate) fn held(program: &'a Program, view: RegionView<'a>) -> Option<Self> {
+        Self::holding(program, view, Held::of(program, [view]))
+    }
+}
+
+impl<C> Membrane<C> {
+    fn holding(program: &Program, view: RegionView, contents: C) -> Option<Self> {
         Some(Self {
             id: id(view.region())?,
             label: program.label(view.label()).to_string(),
             parent: view.parent().and_then(id),
             charge: view.charge().sign().into(),
-            contents: Contents::of(program, [view]),
+            contents,
         })
     }
 }
 
 impl Contents {
-    /// What some regions hold together. A sum past `u64::MAX` stays there.
+    /// What some regions hold together.
     pub fn of<'a>(program: &Program, regions: impl IntoIterator<Item = RegionView<'a>>) -> Self {
-        let mut objects = BTreeMap::new();
-        let mut values = Vec::new();
-        for region in regions {
-            for (object, count) in region.objects() {
-                let sum = objects.entry(object).or_insert(0);
-                *sum = count.saturating_add(*sum);
-            }
-            values.extend(region.values().iter().map(ValuedObject::of));
-        }
-        Self { objects: counts(program, objects), values }
-    }
-
-    pub(crate) fn listed(
-        program: &Program,
-        objects: &[(ObjectId, u64)],
-        values: &[Valued],
-    ) -> Self {
-        Self {
-            objects: counts(program, objects.iter().copied()),
-            values: values.iter().map(ValuedObject::of).collect(),
-        }
+        let held = Held::of(program, regions);
+        let objects = held.objects().map(|(object, count)| (object.to_string(), count));
+        Self { objects: objects.collect(), values: held.valued().collect() }
     }
 
     /// Whether there is no object of either kind.
@@ -117,7 +120,7 @@ impl Contents {
 }
 
 impl ValuedObject {
-    fn of(object: &Valued) -> Self {
+    pub(crate) fn of(object: &Valued) -> Self {
         Self {
             name: object.name.to_string(),
             value: json(&object.value),
@@ -149,11 +152,6 @@ pub(crate) fn in_order(
     let mut objects: Vec<_> = objects.into_iter().map(spell).collect();
     sort(&mut objects);
     objects
-}
-
-fn counts(program: &Program, objects: impl IntoIterator<Item = (ObjectId, u64)>) -> Counts {
-    let ordered = in_order(program, objects).into_iter();
-    ordered.map(|(object, count)| (object.to_string(), count)).collect()
 }
 
 fn real(value: f64) -> Json {

@@ -1,8 +1,8 @@
 //! Regions chosen by label.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use vesicle_engine::{LabelId, Program, RegionView, Simulation};
+use vesicle_engine::{LabelId, Program, Region, RegionView, Simulation};
 use vesicle_model::{Diagnostic, Span};
 
 /// The name and the indices in a spelling such as `D[1, 2]`.
@@ -20,11 +20,20 @@ pub fn split_symbol(spelling: &str) -> Option<(&str, Vec<i64>)> {
 pub struct Selection {
     environment: bool,
     labels: BTreeSet<LabelId>,
+    /// Membranes by id, each with the label that it must have, if one was given.
+    ids: BTreeMap<Region, Selection>,
 }
 
 impl Selection {
-    /// Adds a label such as `row[3]`, a whole family such as `row`, `env` or `all`.
+    /// Adds a label such as `row[3]`, a whole family such as `row`, `env` or `all`;
+    /// or one membrane, as `#3` or `row#3`.
     pub fn add(&mut self, program: &Program, wanted: &str) -> Result<(), Diagnostic> {
+        if let Some((label, id)) = wanted.split_once('#')
+            && let Ok(id) = id.parse()
+        {
+            let labels = self.ids.entry(Region::Membrane(id)).or_default();
+            return if label.is_empty() { Ok(()) } else { labels.add(program, label) };
+        }
         let symbol = split_symbol(wanted);
         let matches = |label: &LabelId| {
             let label = program.label(*label);
@@ -48,15 +57,20 @@ impl Selection {
 
     /// Whether nothing was added.
     pub fn is_empty(&self) -> bool {
-        !self.environment && self.labels.is_empty()
+        !self.environment && self.labels.is_empty() && self.ids.is_empty()
     }
 
     /// The chosen regions that are alive: the environment, then membranes by id.
     pub fn regions<'a>(&self, simulation: &'a Simulation) -> impl Iterator<Item = RegionView<'a>> {
-        let membranes = (!self.labels.is_empty()).then(|| simulation.membranes());
-        let membranes =
-            membranes.into_iter().flatten().filter(|view| self.labels.contains(&view.label()));
+        let has_any = !self.labels.is_empty() || !self.ids.is_empty();
+        let membranes = has_any.then(|| simulation.membranes()).into_iter().flatten();
+        let membranes = membranes.filter(|view| self.takes(view));
         self.environment.then(|| simulation.environment()).into_iter().chain(membranes)
+    }
+
+    fn takes(&self, view: &RegionView) -> bool {
+        self.labels.contains(&view.label())
+            || self.ids.get(&view.region()).is_some_and(|only| only.is_empty() || only.takes(view))
     }
 }
 

@@ -53,14 +53,14 @@ impl<'a> Paragraph<'a> {
 }
 
 /// `a`, `a^3`
-pub(crate) fn power(base: impl Display, count: u64) -> String {
-    match count {
+pub(crate) fn power(base: impl Display, count: impl Into<u128>) -> String {
+    match count.into() {
         1 => base.to_string(),
-        _ => format!("{base}^{count}"),
+        count => format!("{base}^{count}"),
     }
 }
 
 /// `1 step`, `2 steps`
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -113,7 +113,7 @@ impl Run {
     /// The copies of an object, such as `D[1,2]`, in the regions that [`Run::contents`] would take.
     ///
     /// An object that the system never mentions has none.
-    pub fn count(&self, label: &str, object: &str) -> Result<u64, Error> {
+    pub fn count(&self, label: &str, object: &str) -> Result<u128, Error> {
         let selection = self.select(label)?;
         let (name, indices) = split_symbol(object).ok_or_else(|| {
             Diagnostic::error(
@@ -125,7 +125,7 @@ impl Run {
             return Ok(0);
         };
         let counts = selection.regions(&self.simulation).map(|region| region.count(object));
-        Ok(counts.fold(0, u64::saturating_add))
+        Ok(counts.map(u128::from).sum())
     }
 
     /// What the output region holds.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Configuration, Contents, Membrane, Stop};
 pub use reader::Replay;
+pub(crate) use writer::write_line;
 pub use writer::{write_end, write_header, write_step};
 
 const FORMAT: &str = "vesicle-record";
@@ -17,7 +18,7 @@ const VERSION: u32 = 1;
 
 /// The first line.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Header {
+pub struct Header<C = Configuration> {
     /// `vesicle-record`
     pub format: String,
     /// It rises when a field goes or changes its meaning.
@@ -33,7 +34,7 @@ pub struct Header {
     /// A use names a rule by its position here.
     pub rules: Vec<Rule>,
     /// Where the record begins.
-    pub configuration: Configuration,
+    pub configuration: C,
 }
 
 /// A text that rules stand in.
@@ -73,26 +74,26 @@ pub struct Place {
 
 /// The line of one step.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Step {
+pub struct Step<C = Contents> {
     /// Its number, from 1.
     pub step: u64,
     /// To be applied in order; one if the system has no phases.
-    pub phases: Vec<Phase>,
+    pub phases: Vec<Phase<C>>,
 }
 
 /// A step, or one phase of it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Phase {
+pub struct Phase<C = Contents> {
     /// None if the system has no phases.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// The rules used.
     pub uses: Vec<Use>,
     /// What they did to the objects.
-    pub changes: Vec<Change>,
+    pub changes: Vec<Change<C>>,
     /// What they then did to the membranes, in order.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub restructured: Vec<Restructure>,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    pub restructured: Vec<Restructure<C>>,
 }
 
 /// One instance of a rule in one region.
@@ -113,19 +114,19 @@ pub struct Use {
 
 /// What one region lost and gained.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Change {
+pub struct Change<C = Contents> {
     /// The region.
     pub region: Option<u32>,
     /// What was taken, by its own rules or by others.
-    pub consumed: Contents,
+    pub consumed: C,
     /// What was made there or arrived.
-    pub produced: Contents,
+    pub produced: C,
 }
 
 /// A change of the membrane structure.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
-pub enum Restructure {
+pub enum Restructure<C = Contents> {
     /// A membrane got a new charge.
     Charged {
         /// The membrane.
@@ -147,7 +148,7 @@ pub enum Restructure {
         /// What divided or separated.
         mother: Option<u32>,
         /// The whole of it.
-        membrane: Membrane,
+        membrane: Membrane<C>,
     },
 }
 

@@ -1,50 +1,25 @@
 //! Writes the lines of a record.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 use vesicle_engine::{self as engine, Origin, Program, Simulation};
-use vesicle_model::{SourceFile, Sources, Span, System};
+use vesicle_model::{SourceFile, Sources, System};
 
-use super::{
-    Change, End, FORMAT, Header, Phase, Place, Restructure, Rule, Source, Step, Use, VERSION,
-};
+use super::{Change, End, FORMAT, Header, Phase, Restructure, Rule, Source, Step, Use, VERSION};
 use crate::configuration::id;
-use crate::diagnostics::line_ends;
-use crate::{Configuration, Contents, Membrane};
+use crate::held::{Held, Lazily};
+use crate::rules::Places;
+use crate::{Configuration, Membrane};
 
-fn write_line(out: &mut dyn Write, line: &impl Serialize) -> io::Result<()> {
-    // Whole lines, so that a buffer between here and the file never leaves half of one there.
-    let mut bytes = serde_json::to_vec(line)?;
-    bytes.push(b'\n');
-    out.write_all(&bytes)
-}
-
-/// Finds the places of rules, in time that is linear in the text if they come in written order.
-#[derive(Default)]
-struct Places<'a> {
-    files: Vec<&'a SourceFile>,
-    last: Option<Place>,
-}
-
-impl<'a> Places<'a> {
-    fn find(&mut self, sources: &'a Sources, span: Span) -> Option<Place> {
-        let file = sources.file(span)?;
-        let known = self.files.iter().position(|seen| seen.start == file.start);
-        let source = known.unwrap_or(self.files.len());
-        if known.is_none() {
-            self.files.push(file);
-        }
-        let std::ops::Range { start, end } = file.range(span);
-        let line = match self.last.take().filter(|last| last.source == source) {
-            Some(last) if last.start <= start => {
-                last.line + line_ends(file.text.get(last.start..start)?)
-            }
-            Some(last) => last.line - line_ends(file.text.get(start..last.start)?),
-            None => 1 + line_ends(file.text.get(..start)?),
-        };
-        Some(self.last.insert(Place { source, line, start, end }).clone())
-    }
+pub(crate) fn write_line(out: &mut dyn Write, line: &impl Serialize) -> io::Result<()> {
+    // A line of usual length is passed on whole, so that no later buffer leaves half of it in
+    // the file.
+    let mut buffer = BufWriter::with_capacity(1 << 16, out);
+    serde_json::to_writer(&mut buffer, line)?;
+    buffer.write_all(b"\n")?;
+    buffer.into_inner()?;
+    Ok(())
 }
 
 /// Begins a record of a simulation of the system, from where it stands.
@@ -77,7 +52,12 @@ pub fn write_header(
         output: simulation.output().map(|view| id(view.region())).collect(),
         sources: places.files.into_iter().map(source).collect(),
         rules,
-        configuration: Configuration::of(simulation),
+        configuration: Configuration {
+            environment: Held::of(program, [simulation.environment()]),
+            membranes: Lazily(|| {
+                simulation.membranes().filter_map(|view| Membrane::held(program, view))
+            }),
+        },
     };
     write_line(out, &header)
 }
@@ -93,7 +73,7 @@ pub fn write_end(out: &mut dyn Write, end: &End) -> io::Result<()> {
     write_line(out, end)
 }
 
-fn phase(program: &Program, phase: &engine::Phase) -> Phase {
+fn phase<'a>(program: &'a Program, phase: &'a engine::Phase) -> Phase<Held<'a>> {
     let uses = phase.uses.iter().map(|each| Use {
         region: id(each.region),
         rule: each.rule.index(),
@@ -103,8 +83,8 @@ fn phase(program: &Program, phase: &engine::Phase) -> Phase {
     });
     let changes = phase.changes.iter().map(|change| Change {
         region: id(change.region),
-        consumed: Contents::listed(program, &change.consumed, &change.values_consumed),
-        produced: Contents::listed(program, &change.produced, &change.values_produced),
+        consumed: Held::listed(program, &change.consumed, &change.values_consumed),
+        produced: Held::listed(program, &change.produced, &change.values_produced),
     });
     Phase {
         name: phase.name.as_deref().map(String::from),
@@ -114,7 +94,7 @@ fn phase(program: &Program, phase: &engine::Phase) -> Phase {
     }
 }
 
-fn restructure(program: &Program, event: &engine::Restructure) -> Restructure {
+fn restructure<'a>(program: &'a Program, event: &'a engine::Restructure) -> Restructure<Held<'a>> {
     match event {
         engine::Restructure::Charged { region, charge } => {
             Restructure::Charged { region: id(*region), charge: charge.sign().into() }
@@ -133,7 +113,7 @@ fn restructure(program: &Program, event: &engine::Restructure) -> Restructure {
                 label: program.label(*label).to_string(),
                 parent: id(*parent),
                 charge: charge.sign().into(),
-                contents: Contents::listed(program, objects, values),
+                contents: Held::listed(program, objects, values),
             };
             Restructure::Made { by: by.into(), mother, membrane }
         }

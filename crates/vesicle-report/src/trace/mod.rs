@@ -6,7 +6,9 @@ mod names;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use vesicle_engine::{Change, Origin, Phase, Region, Restructure, RuleId, Simulation, Step, Use};
+use vesicle_engine::{
+    Change, Origin, Phase, Region, RegionView, Restructure, RuleId, Simulation, Step, Use,
+};
 use vesicle_model::{Action, Charge, Definition, Rule, System};
 
 use crate::text::Paragraph;
@@ -58,20 +60,20 @@ impl RuleText {
     }
 }
 
+fn regions(simulation: &Simulation) -> impl Iterator<Item = RegionView<'_>> {
+    [simulation.environment()].into_iter().chain(simulation.membranes())
+}
+
 impl Tracer {
-    /// Writes the configuration from which a simulation of the system starts.
-    pub fn start(
-        out: &mut dyn Write,
-        system: &System,
-        simulation: &Simulation,
-    ) -> io::Result<Self> {
+    /// A tracer for the steps of a simulation of the system, from where it stands.
+    pub fn new(system: &System, simulation: &Simulation) -> Self {
         let program = simulation.program();
-        let regions = || [simulation.environment()].into_iter().chain(simulation.membranes());
         let mut names = Names::new(program.clone());
-        regions().for_each(|view| names.learn(view.region(), view.label()));
-        let widest = regions().map(|view| names.region(view.region()).chars().count()).max();
+        regions(simulation).for_each(|view| names.learn(view.region(), view.label()));
+        let widest =
+            regions(simulation).map(|view| names.region(view.region()).chars().count()).max();
         let written = crate::rules::written(system, program).into_iter();
-        let mut tracer = Self {
+        Self {
             names,
             rules: written.map(|(id, rule)| (id, RuleText::of(rule))).collect(),
             margin: WIDEST_MARGIN.min(widest.unwrap_or(0) + 4),
@@ -80,9 +82,18 @@ impl Tracer {
                 .iter()
                 .any(|each| matches!(each, Definition::Object(it) if it.score.is_some())),
             best_so_far: None,
-        };
+        }
+    }
+
+    /// Writes the configuration from which a simulation of the system starts.
+    pub fn start(
+        out: &mut dyn Write,
+        system: &System,
+        simulation: &Simulation,
+    ) -> io::Result<Self> {
+        let mut tracer = Self::new(system, simulation);
         writeln!(out, "start")?;
-        for view in regions() {
+        for view in regions(simulation) {
             let contents = tracer.names.contents(view.objects(), view.values());
             let clauses = [contents, charge(view.charge()).into_iter().collect()];
             tracer.write_region(out, view.region(), &clauses)?;
@@ -98,6 +109,12 @@ impl Tracer {
         step: &Step,
         simulation: &Simulation,
     ) -> io::Result<()> {
+        self.events(out, step)?;
+        self.write_scores(out, simulation)
+    }
+
+    /// Writes what a step does, without the scores that it leads to.
+    pub fn events(&mut self, out: &mut dyn Write, step: &Step) -> io::Result<()> {
         if step.phases.is_empty() {
             writeln!(out, "step {}", step.number)?;
         }
@@ -108,7 +125,12 @@ impl Tracer {
             }
             self.write_phase(out, phase)?;
         }
-        self.write_scores(out, simulation)
+        Ok(())
+    }
+
+    /// Writes what a step would do, without its number.
+    pub fn proposal(&mut self, out: &mut dyn Write, step: &Step) -> io::Result<()> {
+        step.phases.iter().try_for_each(|phase| self.write_phase(out, phase))
     }
 
     fn write_phase(&mut self, out: &mut dyn Write, phase: &Phase) -> io::Result<()> {

@@ -1,10 +1,11 @@
 //! Writes results without losing anything that is already there.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use vesicle::report::Length;
 use vesicle::syntax::Diagnostic;
 
 use crate::failure::{Failure, fault};
@@ -15,6 +16,11 @@ pub fn unwritable(place: impl Display, cause: &io::Error) -> Diagnostic {
 
 pub fn quoted(path: &Path) -> String {
     format!("`{}`", path.display())
+}
+
+/// Long lists are cut short only for a person who is looking.
+pub fn length() -> Length {
+    if io::stdout().is_terminal() { Length::Abridged } else { Length::Whole }
 }
 
 /// Writes to stdout. A reader that has left, as `head` does, is no failure.

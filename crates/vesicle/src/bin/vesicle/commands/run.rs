@@ -12,7 +12,7 @@ use vesicle::{Choice, Error, ErrorKind, Limits, Options, Run, Stop};
 use crate::failure::{Failure, fault};
 use crate::input::Input;
 use crate::interrupt::Interrupt;
-use crate::output::{print, spare_inputs};
+use crate::output::{length, print, spare_inputs};
 use crate::progress::with_progress;
 use crate::watchers::Watchers;
 
@@ -103,13 +103,14 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         pool.build_global()
             .map_err(|cause| fault(format!("cannot start {threads} threads: {cause}")))?;
     }
-    let compiled = args.input.compile()?;
+    let options = args.options();
+    let compiled = args.input.compile(options.seed)?;
     let mut shown = Selection::default();
     for label in &args.show {
         shown.add(compiled.program(), label)?;
     }
     // The system takes a huge configuration back faster than its destructor would.
-    let mut run = ManuallyDrop::new(compiled.start(args.options())?);
+    let mut run = ManuallyDrop::new(compiled.start(options)?);
     let stop_now = interrupt.defer();
     let mut watchers = args.watchers(&run)?;
 
@@ -136,9 +137,9 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
 
     let end = ending(&outcome, run.steps());
     let watched = watchers.finish(&end);
-    let summary = ManuallyDrop::new(Summary::new(run.simulation(), end.stop, end.error, &shown));
+    let summary = Summary::new(run.simulation(), end.stop, end.error, &shown);
     let printed =
-        print(|out| if args.json { summary.write_json(out) } else { summary.write_text(out) });
+        print(|out| if args.json { summary.write_json(out) } else { summary.write_text(out, length()) });
     let stop = outcome?;
     watched.and(printed)?;
     match stop {
