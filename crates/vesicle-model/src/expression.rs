@@ -143,6 +143,30 @@ impl Expr {
         }
     }
 
+    /// The expressions directly inside it.
+    pub fn operands_mut(&mut self) -> Vec<&mut Expr> {
+        match &mut self.kind {
+            ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Real(_) | ExprKind::Name(_) => vec![],
+            ExprKind::Unary(_, operand) => vec![operand],
+            ExprKind::Binary(_, operands) | ExprKind::Let(_, operands) => {
+                operands.iter_mut().collect()
+            }
+            ExprKind::If(operands) => operands.iter_mut().collect(),
+            ExprKind::Call(_, operands) | ExprKind::Array(operands) => {
+                operands.iter_mut().collect()
+            }
+            ExprKind::Index(table, indices) => [&mut **table].into_iter().chain(indices).collect(),
+            ExprKind::Comprehension(element, generator) => {
+                let Generator { loops, filter } = &mut **generator;
+                let bounds = loops.iter_mut().flat_map(|each| match &mut each.domain {
+                    Domain::Range(low, high) => vec![low, high],
+                    Domain::Elements(list) => vec![list],
+                });
+                bounds.chain(filter.as_deref_mut()).chain([&mut **element]).collect()
+            }
+        }
+    }
+
     /// Calls `found` with every name that the expression reads, bound inside it or not.
     pub fn visit_names<'a>(&'a self, found: &mut impl FnMut(&'a str)) {
         let operands: &[Expr] = match &self.kind {
