@@ -43,7 +43,7 @@ fn it_finds_the_geometric_medians_from_both_files() {
 #[test]
 fn both_files_are_one_system() {
     let [dsl, ron] = ["tissue_loop", "tissue_loop.ron"]
-        .map(|name| Model::bundled(name).unwrap().print(vesicle::Format::Psys));
+        .map(|name| vesicle::Format::Psys.print(Model::bundled(name).unwrap().system().unwrap()));
     assert_eq!(dsl, ron);
 }
 

@@ -12,7 +12,7 @@ use crate::Error;
 pub(crate) const SYSTEM_MEGABYTES: u64 = 256;
 const TABLE_MEGABYTES: u64 = 2000;
 
-pub(crate) fn read_text(path: &Path, megabytes: u64) -> Result<String, Error> {
+pub(crate) fn read_text(path: &Path, megabytes: u64) -> Result<String, Diagnostic> {
     let shown = path.display();
     let unreadable =
         |cause| Diagnostic::error(Span::default(), format!("cannot read `{shown}`: {cause}"));
@@ -23,12 +23,12 @@ pub(crate) fn read_text(path: &Path, megabytes: u64) -> Result<String, Error> {
     let file = File::open(path).map_err(unreadable)?;
     let length = file.metadata().map_err(unreadable)?.len();
     if length > limit {
-        return Err(too_large().into());
+        return Err(too_large());
     }
     // A pipe tells its length only by ending.
     let mut bytes = Vec::with_capacity(length as usize);
     if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
-        return Err(too_large().into());
+        return Err(too_large());
     }
     Ok(decode(&bytes))
 }

@@ -30,7 +30,8 @@ impl Format {
         }
     }
 
-    pub(crate) fn print(self, system: &System) -> String {
+    /// A system's text, without comments.
+    pub fn print(self, system: &System) -> String {
         match self {
             Format::Psys => vesicle_dsl::print(system),
             Format::Ron => vesicle_dsl::print_ron(system),

@@ -42,6 +42,7 @@ pub use model::{Compiled, Model};
 pub use run::{Limits, Run};
 pub use vesicle_engine::{Options, Step, Tuning};
 pub use vesicle_model::Choice;
+pub use vesicle_plingua::Dialect;
 pub use vesicle_report::{Configuration, Contents, Stop};
 pub use vesicle_table::Table;
 pub use vesicle_values::{Arguments, Array, Type, Value};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use vesicle_engine::{Options, Program, Simulation};
 use vesicle_model::{Diagnostic, Sources, Span, System};
+use vesicle_plingua::{Built, Dialect, Script};
 use vesicle_table::{Numbers, Table};
 use vesicle_values::{Arguments, Array, Value};
 
@@ -16,9 +17,17 @@ use crate::{Bundled, Error, ErrorKind, Format, Run};
 /// Names and types of parameters are checked when it is compiled or started.
 #[derive(Clone)]
 pub struct Model {
-    system: Arc<System>,
+    written: Written,
     sources: Arc<Sources>,
     arguments: Arguments,
+    plingua: vesicle_plingua::Options,
+}
+
+#[derive(Clone)]
+enum Written {
+    System(Arc<System>),
+    /// A P-Lingua file gives a system only once its globals are known.
+    Script(Arc<Script>),
 }
 
 fn bad_input(diagnostics: Vec<Diagnostic>, sources: &Arc<Sources>) -> Error {
@@ -58,7 +67,25 @@ impl Model {
     }
 
     fn from_file(name: &str, text: String) -> Result<Model, Error> {
-        Self::parse_as(Format::of(Path::new(name)).unwrap_or(Format::Psys), name, text)
+        let path = Path::new(name);
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pli")) {
+            return Self::parse_plingua(path, text);
+        }
+        Self::parse_as(Format::of(path).unwrap_or(Format::Psys), name, text)
+    }
+
+    /// Reads a text in P-Lingua 4 or 5. Its includes are looked for beside `path`.
+    pub fn parse_plingua(path: impl AsRef<Path>, text: impl Into<String>) -> Result<Model, Error> {
+        let mut sources = Sources::default();
+        let read = |path: &Path| read_text(path, SYSTEM_MEGABYTES);
+        let parsed = Script::parse(&mut sources, path.as_ref(), text.into(), &read);
+        Self::new(parsed.map(|script| Written::Script(script.into())), sources)
+    }
+
+    fn new(parsed: Result<Written, Vec<Diagnostic>>, sources: Sources) -> Result<Model, Error> {
+        let sources = Arc::new(sources);
+        let written = parsed.map_err(|faults| bad_input(faults, &sources))?;
+        Ok(Model { written, sources, arguments: Arguments::default(), plingua: Default::default() })
     }
 
     /// Reads a text in the `.psys` language.
@@ -71,12 +98,7 @@ impl Model {
         let _span = tracing::info_span!("parse", name).entered();
         let mut sources = Sources::default();
         let parsed = format.parse(sources.add(name, text));
-        let sources = Arc::new(sources);
-        Ok(Model {
-            system: Arc::new(parsed.map_err(|faults| bad_input(faults, &sources))?),
-            sources,
-            arguments: Arguments::default(),
-        })
+        Self::new(parsed.map(|system| Written::System(system.into())), sources)
     }
 
     /// Gives a parameter a value.
@@ -109,29 +131,47 @@ impl Model {
         &mut self.arguments
     }
 
-    /// The system as written.
-    pub fn system(&self) -> &System {
-        &self.system
+    /// Says how a P-Lingua file is read, whatever its text shows.
+    pub fn set_dialect(&mut self, dialect: Dialect) -> &mut Self {
+        self.plingua.dialect = Some(dialect);
+        self
     }
 
-    /// The system's text in a format, without comments and without the values given here.
-    pub fn print(&self, format: Format) -> String {
-        format.print(&self.system)
+    /// Sets what `random()` in a P-Lingua file draws from when it is compiled; 0 at first.
+    pub fn set_seed(&mut self, seed: u64) -> &mut Self {
+        self.plingua.seed = seed;
+        self
+    }
+
+    /// The system as written. A P-Lingua file has one only once it is [compiled](Self::compile).
+    pub fn system(&self) -> Option<&System> {
+        match &self.written {
+            Written::System(system) => Some(system),
+            Written::Script(_) => None,
+        }
     }
 
     /// Checks and compiles it, once for any number of runs.
     pub fn compile(&self) -> Result<Compiled, Error> {
-        let program = vesicle_engine::compile(&self.system, &self.arguments);
-        Ok(Compiled {
-            program: Arc::new(program.map_err(|faults| bad_input(faults, &self.sources))?),
-            system: self.system.clone(),
-            sources: self.sources.clone(),
-        })
+        let fault = |faults| bad_input(faults, &self.sources);
+        let (system, arguments, warnings, seed) = match &self.written {
+            Written::System(system) => (system.clone(), &self.arguments, Vec::new(), None),
+            Written::Script(script) => {
+                let built = script.build(&self.arguments, self.plingua).map_err(fault)?;
+                let Built { system, warnings, is_random } = built;
+                let seed = is_random.then_some(self.plingua.seed);
+                (system.into(), &Arguments::default(), warnings, seed)
+            }
+        };
+        let program = vesicle_engine::compile(&system, arguments).map_err(fault)?.into();
+        let sources = self.sources.clone();
+        let arguments = Arc::new(arguments.clone());
+        Ok(Compiled { program, system, arguments, sources, warnings: warnings.into(), seed })
     }
 
     /// Compiles it and starts a run with a seed.
     pub fn start(&self, seed: u64) -> Result<Run, Error> {
-        self.compile()?.start(Options { seed, ..Options::default() })
+        self.clone().set_seed(seed).compile()?.start(Options { seed, ..Options::default() })
     }
 }
 
@@ -140,7 +180,10 @@ impl Model {
 pub struct Compiled {
     program: Arc<Program>,
     system: Arc<System>,
+    arguments: Arc<Arguments>,
     sources: Arc<Sources>,
+    warnings: Arc<[Diagnostic]>,
+    seed: Option<u64>,
 }
 
 impl Compiled {
@@ -160,6 +203,20 @@ impl Compiled {
     /// The system as written.
     pub fn system(&self) -> &System {
         &self.system
+    }
+
+    pub(crate) fn arguments(&self) -> &Arguments {
+        &self.arguments
+    }
+
+    /// What reading a P-Lingua file ignored, or found doubtful.
+    pub fn reading_warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The seed that the system itself was drawn with, if its P-Lingua file called `random()`.
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
     }
 
     /// The texts that its diagnostics point into.

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use vesicle::{Compiled, Model, read_table};
+use vesicle::{Compiled, Dialect, Model, read_table};
 
-use crate::failure::{Failure, fault, tell};
+use crate::failure::{Failure, fault, show, tell};
 
 #[derive(clap::Args)]
 pub struct Input {
-    /// A .psys or .ron file, or the name of a bundled system
+    /// A .psys, .ron or .pli file, or the name of a bundled system
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
     /// Give a parameter a value, such as k=3 or 'points=[[1,2],[3,4]]'
@@ -19,6 +19,9 @@ pub struct Input {
     /// Fill a parameter from a table of numbers, such as a CSV file
     #[arg(long, value_name = "NAME=TABLE", value_parser = assignment)]
     data: Vec<(String, String)>,
+    /// Read a .pli file as P-Lingua 4 or 5 [default: as the file shows]
+    #[arg(long, value_name = "4|5")]
+    dialect: Option<Dialect>,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -37,7 +40,16 @@ impl Input {
         tables.chain([self.file.as_path()])
     }
 
-    pub fn compile(&self) -> Result<Compiled, Failure> {
+    pub fn gives_values(&self) -> bool {
+        !self.set.is_empty() || !self.data.is_empty()
+    }
+
+    /// `seed` serves `random()` in a P-Lingua file.
+    pub fn compile(&self, seed: u64) -> Result<Compiled, Failure> {
+        compile(self.load()?.set_seed(seed))
+    }
+
+    pub fn load(&self) -> Result<Model, Failure> {
         let mut given = BTreeSet::new();
         if let Some((name, _)) =
             self.set.iter().chain(&self.data).find(|(name, _)| !given.insert(name))
@@ -45,6 +57,12 @@ impl Input {
             return Err(fault(format!("the parameter `{name}` is given twice")).into());
         }
         let mut model = Model::open(&self.file)?;
+        if let Some(dialect) = self.dialect {
+            if model.system().is_some() {
+                return Err(fault("`--dialect` is only for .pli files").into());
+            }
+            model.set_dialect(dialect);
+        }
         for (name, value) in &self.set {
             model.set_expression(name, value)?;
         }
@@ -53,6 +71,15 @@ impl Input {
             tell(&format!("{name}: {table}"));
             model.set_table(name, &table);
         }
-        Ok(model.compile()?)
+        Ok(model)
     }
+}
+
+/// Also shows what was ignored in reading it, which no command may pass over.
+pub fn compile(model: &Model) -> Result<Compiled, Failure> {
+    let compiled = model.compile()?;
+    if !compiled.reading_warnings().is_empty() {
+        show(compiled.reading_warnings(), compiled.sources());
+    }
+    Ok(compiled)
 }

@@ -13,7 +13,7 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<(), Failure> {
-    let compiled = args.input.compile()?;
+    let compiled = args.input.compile(0)?;
     let warnings = compiled.program().warnings();
     if !warnings.is_empty() {
         show(&warnings, compiled.sources());
@@ -21,7 +21,7 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     // Some faults, such as a negative count, show only in the first configuration.
     std::mem::forget(compiled.start(Options::default())?);
     let file = args.input.file.display();
-    print(|out| match warnings.len() {
+    print(|out| match warnings.len() + compiled.reading_warnings().len() {
         0 => writeln!(out, "{file}: no errors, no warnings"),
         1 => writeln!(out, "{file}: no errors, 1 warning"),
         many => writeln!(out, "{file}: no errors, {many} warnings"),

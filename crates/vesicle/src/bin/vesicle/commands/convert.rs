@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use vesicle::{Format, Model};
+use vesicle::Format;
 
-use crate::failure::{Failure, fault};
+use crate::failure::{Failure, fault, tell};
+use crate::input::{Input, compile};
 use crate::output::{quoted, spare_inputs, write_atomically};
 
 #[derive(clap::Args)]
@@ -12,11 +13,14 @@ use crate::output::{quoted, spare_inputs, write_atomically};
     after_help = "Example:\n  vesicle convert mknng_p -o mine.ron\n\nComments are not carried over."
 )]
 pub struct Args {
-    /// A .psys or .ron file, or the name of a bundled system
-    file: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// The file to write; its extension, .psys or .ron, gives the format
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// The seed of random() in a .pli file
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
 }
 
 pub fn execute(args: &Args) -> Result<(), Failure> {
@@ -24,6 +28,21 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         fault(format!("the name {} gives no format", quoted(&args.output)))
             .hint("end it in .psys or .ron")
     })?;
-    spare_inputs(&args.output, [args.file.as_path()])?;
-    write_atomically(&args.output, Model::open(&args.file)?.print(format).as_bytes())
+    spare_inputs(&args.output, args.input.paths())?;
+    let mut model = args.input.load()?;
+    let text = match model.system() {
+        Some(_) if args.input.gives_values() => {
+            let fault = fault("only a .pli file takes `--set` and `--data` when it is converted");
+            return Err(fault.hint("any other keeps its parameters").into());
+        }
+        Some(system) => format.print(system),
+        None => {
+            let compiled = compile(model.set_seed(args.seed))?;
+            if let Some(seed) = compiled.seed() {
+                tell(&format!("random() was drawn with --seed {seed}"));
+            }
+            format.print(compiled.system())
+        }
+    };
+    write_atomically(&args.output, text.as_bytes())
 }
