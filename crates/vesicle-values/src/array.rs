@@ -29,6 +29,14 @@ pub struct Array {
 }
 
 impl Array {
+    /// An array of truth values.
+    ///
+    /// # Panics
+    /// If the shape has no axis or does not match the length of `data`.
+    pub fn from_bools(shape: Vec<usize>, data: Vec<bool>) -> Self {
+        Self::new(&shape, Data::Bools(data))
+    }
+
     /// An array of integers.
     ///
     /// # Panics

@@ -1,7 +1,7 @@
 //! Reads users' files.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use vesicle_model::{Diagnostic, Span};
@@ -12,10 +12,18 @@ use crate::Error;
 pub(crate) const SYSTEM_MEGABYTES: u64 = 256;
 const TABLE_MEGABYTES: u64 = 2000;
 
+pub(crate) fn unreadable(path: &Path, cause: io::Error) -> Diagnostic {
+    Diagnostic::error(Span::default(), format!("cannot read `{}`: {cause}", path.display()))
+}
+
+/// `fault` ends a sentence that begins with the file's name.
+pub(crate) fn refusal(path: &Path, fault: &str) -> Diagnostic {
+    Diagnostic::error(Span::default(), format!("`{}` {fault}", path.display()))
+}
+
 pub(crate) fn read_text(path: &Path, megabytes: u64) -> Result<String, Diagnostic> {
     let shown = path.display();
-    let unreadable =
-        |cause| Diagnostic::error(Span::default(), format!("cannot read `{shown}`: {cause}"));
+    let unreadable = |cause| unreadable(path, cause);
     let too_large = || {
         Diagnostic::limit(Span::default(), format!("`{shown}` is past the limit of {megabytes} MB"))
     };

@@ -28,16 +28,22 @@
 //! ```
 
 mod bundled;
+mod checkpoint;
+mod condition;
 mod error;
 mod files;
 mod format;
+mod history;
 mod model;
 mod run;
 
 pub use bundled::Bundled;
+pub use checkpoint::Checkpoint;
+pub use condition::Condition;
 pub use error::{Error, ErrorKind};
 pub use files::read_table;
 pub use format::Format;
+pub use history::{History, Record};
 pub use model::{Compiled, Model};
 pub use run::{Limits, Run};
 pub use vesicle_engine::{Options, Step, Tuning};

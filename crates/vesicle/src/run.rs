@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use vesicle_engine::{RunError, Simulation, Step};
-use vesicle_model::{Diagnostic, Span};
+use vesicle_engine::{Moves, RunError, Simulation, Step};
+use vesicle_model::{Choice, Diagnostic, Span};
 use vesicle_report::{Configuration, Contents, Selection, Stop, split_symbol};
 
 use crate::{Compiled, Error, ErrorKind};
@@ -31,16 +31,41 @@ impl Limits<'_> {
 pub struct Run {
     compiled: Compiled,
     simulation: Simulation,
+    has_failed: bool,
 }
 
 impl Run {
     pub(crate) fn new(compiled: Compiled, simulation: Simulation) -> Self {
-        Self { compiled, simulation }
+        Self { compiled, simulation, has_failed: false }
     }
 
     #[cold]
-    fn failure(&self, error: RunError) -> Error {
+    fn failure(&mut self, error: RunError) -> Error {
+        self.has_failed = true;
+        self.error(error)
+    }
+
+    fn error(&self, error: RunError) -> Error {
         Error::new(ErrorKind::Run, vec![error.diagnostic], self.compiled.sources().clone())
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    pub(crate) fn choice(&self) -> Choice {
+        self.simulation.options().choice.unwrap_or(self.compiled.program().choice())
+    }
+
+    /// Makes division and creation fail before the membranes take more than about so many bytes.
+    /// The default is 8 GiB.
+    pub fn set_memory_limit(&mut self, bytes: u64) {
+        self.simulation.set_memory_limit(bytes);
+    }
+
+    /// Up to `most` of the steps that it could make, for [`History::pick`](crate::History::pick).
+    pub fn moves(&self, most: usize) -> Result<Moves, Error> {
+        self.simulation.moves(most).map_err(|error| self.error(error))
     }
 
     /// Makes one step; false if the system has halted.

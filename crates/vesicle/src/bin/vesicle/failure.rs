@@ -8,6 +8,8 @@ use vesicle::report::{Style, render};
 use vesicle::syntax::{Diagnostic, Sources, Span};
 use vesicle::{Error, ErrorKind};
 
+use crate::memory::with_hint;
+
 pub const INTERRUPTED: u8 = 130;
 
 pub enum Failure {
@@ -31,7 +33,7 @@ impl Failure {
         let Self::Error(error) = self else {
             return INTERRUPTED.into();
         };
-        show(error.diagnostics(), error.sources());
+        show(&Vec::from_iter(error.diagnostics().iter().map(with_hint)), error.sources());
         ExitCode::from(match error.kind() {
             ErrorKind::Run => 1,
             ErrorKind::Input => 2,

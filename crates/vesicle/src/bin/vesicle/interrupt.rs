@@ -31,4 +31,15 @@ impl Interrupt {
         self.is_fatal.store(false, SeqCst);
         &self.pressed
     }
+
+    /// As [`Self::defer`], forgetting any Ctrl-C so far.
+    pub fn defer_afresh(&self) {
+        self.defer().store(false, SeqCst);
+    }
+
+    /// From now on Ctrl-C ends the process at once again. Fails if one was deferred.
+    pub fn heed(&self) -> Result<(), Failure> {
+        self.is_fatal.store(true, SeqCst);
+        if self.pressed.load(SeqCst) { Err(Failure::Interrupted) } else { Ok(()) }
+    }
 }

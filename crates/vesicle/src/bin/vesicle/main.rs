@@ -4,8 +4,10 @@ mod commands;
 mod failure;
 mod input;
 mod interrupt;
+mod memory;
 mod output;
 mod progress;
+mod start;
 mod watchers;
 
 use std::process::ExitCode;
@@ -14,7 +16,7 @@ use clap::{ArgAction, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use commands::{check, completions, convert, list, run};
+use commands::{check, completions, convert, list, run, step};
 
 // It reuses freed memory and asks for huge pages, which large blocks of counts need.
 #[global_allocator]
@@ -46,6 +48,8 @@ struct Cli {
 enum Command {
     /// Run a system until it halts, and print its output
     Run(run::Args),
+    /// Step through a run, forward and back, and ask why a rule is not used
+    Step(step::Args),
     /// Report a system's errors and warnings without running it
     Check(check::Args),
     /// Write a system as .psys or .ron
@@ -77,6 +81,7 @@ fn main() -> ExitCode {
     start_logging(cli.verbose);
     let outcome = match cli.command {
         Command::Run(args) => run::execute(&args),
+        Command::Step(args) => step::execute(&args),
         Command::Check(args) => check::execute(&args),
         Command::Convert(args) => convert::execute(&args),
         Command::List => list::execute(),

@@ -52,19 +52,45 @@ pub fn spare_inputs<'a>(
     }
 }
 
-/// Replaces a file whole or not at all. A link is followed, not replaced.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let failed = |cause| unwritable(quoted(path), &cause);
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if let Ok(existing) = target.metadata() {
-        if !existing.is_file() {
-            return Err(failed(io::Error::other("it is not a regular file")).into());
-        }
-        if existing.permissions().readonly() {
-            return Err(failed(io::Error::other("it is read-only")).into());
+/// A file that is replaced whole or not at all. A link is followed, not replaced.
+pub struct Destination<'a>(&'a Path);
+
+impl<'a> Destination<'a> {
+    /// Fails now, before any long work, if it cannot be written. It leaves nothing behind.
+    pub fn check(path: &'a Path) -> Result<Self, Failure> {
+        let tried = Self(path).open().and_then(AtomicWriteFile::discard);
+        Ok(tried.map(|()| Self(path)).map_err(|cause| unwritable(quoted(path), &cause))?)
+    }
+
+    fn open(&self) -> io::Result<AtomicWriteFile> {
+        let target = self.0.canonicalize().unwrap_or_else(|_| self.0.to_owned());
+        match target.metadata() {
+            Ok(it) if !it.is_file() => Err(io::Error::other("it is not a regular file")),
+            Ok(it) if it.permissions().readonly() => Err(io::Error::other("it is read-only")),
+            Err(_) if target.to_string_lossy().ends_with(std::path::is_separator) => {
+                Err(io::Error::other("it names a folder"))
+            }
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+            _ => AtomicWriteFile::open(target),
         }
     }
-    let mut file = AtomicWriteFile::open(target).map_err(failed)?;
-    let written = file.write_all(bytes).and_then(|()| file.commit());
-    written.map_err(|cause| Failure::midway(failed(cause)))
+
+    pub fn write(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let written = self.open().and_then(|file| {
+            let mut out = BufWriter::new(file);
+            write(&mut out)?;
+            out.into_inner()?.commit()
+        });
+        written.map_err(|cause| match cause.kind() {
+            io::ErrorKind::Interrupted => Failure::Interrupted,
+            _ => Failure::midway(unwritable(quoted(self.0), &cause)),
+        })
+    }
+}
+
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    Destination::check(path)?.write(|out| out.write_all(bytes))
 }

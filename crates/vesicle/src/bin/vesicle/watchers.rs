@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use vesicle::report::{Tracer, record};
+use vesicle::syntax::Diagnostic;
 use vesicle::{Run, Step};
 
 use crate::failure::Failure;
@@ -90,6 +91,11 @@ impl Watchers {
         self.streams().next().is_none()
     }
 
+    /// The first write that has failed.
+    pub fn fault(&self) -> Option<Diagnostic> {
+        self.streams().find_map(|stream| Some(unwritable(&stream.name, stream.fault()?)))
+    }
+
     /// Whether going on would be in vain: an output has failed, or every reader has left.
     pub fn are_lost(&self) -> bool {
         self.streams().any(|stream| stream.fault().is_some())
@@ -113,8 +119,6 @@ impl Watchers {
             stream.write(|out| record::write_end(out, end));
             stream.flush();
         }
-        let fault =
-            self.streams().find_map(|stream| Some(unwritable(&stream.name, stream.fault()?)));
-        fault.map_or(Ok(()), |fault| Err(Failure::midway(fault)))
+        self.fault().map_or(Ok(()), |fault| Err(Failure::midway(fault)))
     }
 }

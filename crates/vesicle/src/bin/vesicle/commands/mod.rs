@@ -5,3 +5,4 @@ pub mod completions;
 pub mod convert;
 pub mod list;
 pub mod run;
+pub mod step;

@@ -1,19 +1,18 @@
 //! `vesicle run`
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 use vesicle::report::{Selection, Summary, record};
-use vesicle::{Choice, Error, ErrorKind, Limits, Options, Run, Stop};
+use vesicle::{Error, ErrorKind, Limits, Run, Stop};
 
 use crate::failure::{Failure, fault};
-use crate::input::Input;
 use crate::interrupt::Interrupt;
 use crate::output::{length, print, spare_inputs};
 use crate::progress::with_progress;
+use crate::start::{Start, fresh_seed};
 use crate::watchers::Watchers;
 
 const EXAMPLES: &str = "\
@@ -21,30 +20,18 @@ Examples:
   vesicle run mknng_p --trace
   vesicle run mknng_p --steps 2 --show skin
   vesicle run mknng_p --data points=points.csv --set k=15 --json
-  vesicle run squares --seed 7 --record squares.jsonl";
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ChoiceFlag {
-    /// By the seed
-    Random,
-    /// Rules in written order, each as often as it fits
-    First,
-}
+  vesicle run squares --seed 7 --record squares.jsonl
+  vesicle run squares --steps 3 --save at3.ckpt
+  vesicle run squares --resume at3.ckpt";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
-    /// Stop after N steps
+    start: Start,
+    /// Stop after N steps; N more with --resume
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
-    /// The seed of the random choices [default: a fresh one, which is printed]
-    #[arg(long, value_name = "S")]
-    seed: Option<u64>,
-    /// How to pick among the valid steps [default: as the file says]
-    #[arg(long, ignore_case = true)]
-    choice: Option<ChoiceFlag>,
     /// The number of threads; it never changes the result [default: one a core]
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -60,22 +47,21 @@ pub struct Args {
     /// Write each step to a file, as JSON Lines
     #[arg(long, value_name = "FILE.jsonl")]
     record: Option<PathBuf>,
-}
-
-/// A seed below 2^53, which any reader of JSON keeps exact.
-fn fresh_seed() -> u64 {
-    RandomState::new().hash_one(()) >> 11
+    /// Write a checkpoint at the end, also after Ctrl-C
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 }
 
 impl Args {
-    fn options(&self) -> Options {
-        Options {
-            seed: self.seed.unwrap_or_else(fresh_seed),
-            choice: self.choice.map(|choice| match choice {
-                ChoiceFlag::Random => Choice::Random,
-                ChoiceFlag::First => Choice::First,
-            }),
-            ..Options::default()
+    /// Two outputs are known to be one file only while it exists.
+    fn keep_outputs_apart(&self) -> Result<(), Failure> {
+        match (&self.save, &self.record) {
+            (Some(save), Some(record))
+                if save == record || spare_inputs(save, [&**record]).is_err() =>
+            {
+                Err(fault("`--save` and `--record` name the same file").into())
+            }
+            _ => Ok(()),
         }
     }
 
@@ -83,6 +69,7 @@ impl Args {
         let mut watchers = Watchers::default();
         if let Some(path) = &self.record {
             watchers.record_to(path, run)?;
+            self.keep_outputs_apart()?;
         }
         match (self.trace, self.json) {
             (true, true) => watchers.trace_to(Box::new(io::stderr()), run),
@@ -96,21 +83,21 @@ impl Args {
 pub fn execute(args: &Args) -> Result<(), Failure> {
     let interrupt = Interrupt::install()?;
     if let Some(path) = &args.record {
-        spare_inputs(path, args.input.paths())?;
+        spare_inputs(path, args.start.paths())?;
     }
+    args.keep_outputs_apart()?;
+    let checkpoint = args.save.as_ref().map(|path| args.start.checkpoint_to(path)).transpose()?;
     if let Some(threads) = args.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
         pool.build_global()
             .map_err(|cause| fault(format!("cannot start {threads} threads: {cause}")))?;
     }
-    let options = args.options();
-    let compiled = args.input.compile(options.seed)?;
+    // The system takes a huge configuration back faster than its destructor would.
+    let mut run = ManuallyDrop::new(args.start.begin(fresh_seed())?);
     let mut shown = Selection::default();
     for label in &args.show {
-        shown.add(compiled.program(), label)?;
+        shown.add(run.compiled().program(), label)?;
     }
-    // The system takes a huge configuration back faster than its destructor would.
-    let mut run = ManuallyDrop::new(compiled.start(options)?);
     let stop_now = interrupt.defer();
     let mut watchers = args.watchers(&run)?;
 
@@ -135,13 +122,24 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         with_progress(args.steps, |steps| advance(Some(steps)))
     };
 
-    let end = ending(&outcome, run.steps());
+    let saved = match (checkpoint, &outcome) {
+        (Some(checkpoint), Ok(_)) => checkpoint.write(|out| run.save(out)),
+        _ => Ok(()),
+    };
+    let mut end = ending(&outcome, run.steps());
+    if let (Stop::Interrupted, Some(fault)) = (end.stop, watchers.fault()) {
+        (end.stop, end.error) = (Stop::Error, Some(fault.message));
+    }
     let watched = watchers.finish(&end);
     let summary = Summary::new(run.simulation(), end.stop, end.error, &shown);
     let printed =
-        print(|out| if args.json { summary.write_json(out) } else { summary.write_text(out, length()) });
+        print(
+            |out| {
+                if args.json { summary.write_json(out) } else { summary.write_text(out, length()) }
+            },
+        );
     let stop = outcome?;
-    watched.and(printed)?;
+    saved.and(watched).and(printed)?;
     match stop {
         Stop::Interrupted if !is_abandoned => Err(Failure::Interrupted),
         _ => Ok(()),

@@ -1,0 +1,92 @@
+//! The arguments that say where a run begins, and the checkpoint that ends it.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use vesicle::{Checkpoint, Choice, Options, Run};
+
+use crate::failure::{Failure, fault};
+use crate::input::Input;
+use crate::memory::Memory;
+use crate::output::{Destination, quoted, spare_inputs};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ChoiceFlag {
+    /// By the seed
+    Random,
+    /// Rules in written order, each as often as it fits
+    First,
+}
+
+#[derive(clap::Args)]
+pub struct Start {
+    #[command(flatten)]
+    pub input: Input,
+    /// The seed of the random choices [default: a fresh one, which is printed]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// How to pick among the valid steps [default: as the file says]
+    #[arg(long, ignore_case = true)]
+    choice: Option<ChoiceFlag>,
+    /// Go on from a checkpoint, with its seed and its choice
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
+    #[command(flatten)]
+    memory: Memory,
+}
+
+/// A seed below 2^53, which any reader of JSON keeps exact.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(()) >> 11
+}
+
+impl Start {
+    /// The files that it reads.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.input.paths().chain(self.resume.as_deref())
+    }
+
+    fn choice(&self) -> Option<Choice> {
+        self.choice.map(|choice| match choice {
+            ChoiceFlag::Random => Choice::Random,
+            ChoiceFlag::First => Choice::First,
+        })
+    }
+
+    /// `usual_seed` serves unless a flag or a checkpoint gives one.
+    pub fn begin(&self, usual_seed: u64) -> Result<Run, Failure> {
+        // Asked before the system itself takes any.
+        let memory = self.memory.bytes();
+        let mut run = match &self.resume {
+            Some(path) => self.go_on(path)?,
+            None => {
+                let (seed, choice) = (self.seed.unwrap_or(usual_seed), self.choice());
+                self.input.compile(seed)?.start(Options { seed, choice, ..Options::default() })?
+            }
+        };
+        if let Some(bytes) = memory {
+            run.set_memory_limit(bytes);
+        }
+        Ok(run)
+    }
+
+    fn go_on(&self, path: &Path) -> Result<Run, Failure> {
+        let checkpoint = Checkpoint::open(path)?;
+        let conflict = |flag: &str, saved: String| {
+            let message = format!("{} was saved with {saved}", quoted(path));
+            Err(fault(message).hint(format!("leave `--{flag}` out: a run keeps its own")).into())
+        };
+        if self.seed.is_some_and(|seed| seed != checkpoint.seed()) {
+            return conflict("seed", format!("the seed {}", checkpoint.seed()));
+        } else if self.choice().is_some_and(|choice| choice != checkpoint.choice()) {
+            return conflict("choice", "the other choice".into());
+        }
+        Ok(self.input.compile(checkpoint.seed())?.resume(&checkpoint)?)
+    }
+
+    /// Where a checkpoint is to go. That may be the one resumed from, but no other input.
+    pub fn checkpoint_to<'a>(&self, path: &'a Path) -> Result<Destination<'a>, Failure> {
+        spare_inputs(path, self.input.paths())?;
+        Destination::check(path)
+    }
+}
