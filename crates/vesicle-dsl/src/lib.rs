@@ -15,4 +15,5 @@ mod spelling;
 
 pub use crate::ron::{parse_ron, print_ron};
 pub use parser::{parse, parse_expression};
+pub use printer::expression::expression as print_expression;
 pub use printer::{print, print_rule};

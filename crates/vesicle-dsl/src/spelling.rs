@@ -28,6 +28,7 @@ pub const KEYWORDS: &[&str] = &[
     "objects",
     "supply",
     "priority",
+    "claim",
 ];
 
 pub const MODES: &[(&str, Mode)] = &[

@@ -2,12 +2,14 @@
 //!
 //! Every reader produces a [`System`]; the engine compiles one. Nothing here is evaluated.
 
+mod claim;
 mod diagnostic;
 mod expression;
 mod rule;
 mod source;
 mod system;
 
+pub use claim::{Assertion, Claim, Computations, Holding, Lemma, Moment, Test};
 pub use diagnostic::{Diagnostic, Severity, closest};
 pub use expression::{BinaryOp, Domain, Expr, ExprKind, Generator, Loop, Name, UnaryOp};
 pub use rule::{

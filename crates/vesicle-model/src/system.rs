@@ -1,6 +1,6 @@
 //! A whole system: its settings, definitions and membranes.
 
-use crate::{Charge, Expr, Generator, Label, Multiset, Name, Priority, Rule, Span};
+use crate::{Charge, Claim, Expr, Generator, Label, Multiset, Name, Priority, Rule, Span};
 
 /// A P system, or a family of them, as a file gives it.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +27,8 @@ pub struct System {
     pub parts: Vec<Part>,
     /// `output result;`; the environment if there is none.
     pub output: Option<Label>,
+    /// What `verify` checks. No run depends on them.
+    pub claims: Vec<Claim>,
     /// The start of the file, for faults of the whole.
     pub span: Span,
 }

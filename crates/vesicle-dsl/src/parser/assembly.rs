@@ -81,6 +81,7 @@ impl Assembly {
         match statement {
             Statement::Setting(setting) => self.set(setting, first.text, span),
             Statement::Definition(definition) => system.definitions.push(definition),
+            Statement::Claim(claim) => system.claims.push(*claim),
             Statement::Group(group) => system.groups.push(group),
             Statement::Alphabet(alphabet) => system.alphabets.push(alphabet),
             Statement::Priority(priority) => system.parts.push(Part::Priority(priority)),

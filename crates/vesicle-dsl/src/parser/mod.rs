@@ -1,6 +1,7 @@
 //! The parser of `.psys` text. Look-ahead settles every choice, so its time is linear.
 
 mod assembly;
+pub(crate) mod claim;
 mod explain;
 pub(crate) mod expression;
 pub(crate) mod hints;

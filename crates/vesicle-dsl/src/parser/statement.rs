@@ -4,11 +4,12 @@
 use nom::Parser;
 use nom::sequence::{preceded, terminated};
 use vesicle_model::{
-    Alphabet, Body, Charge, Choice, Definition, Environment, Expr, Function, Group, Label,
+    Alphabet, Body, Charge, Choice, Claim, Definition, Environment, Expr, Function, Group, Label,
     Membrane, Mode, Name, ObjectType, Objects, Parameter, Part, Priorities, Priority, Rule,
     RuleSet, TypeExpr,
 };
 
+use super::claim::claim;
 use super::expression::{expression, generator, variable};
 use super::input::{
     Expected, Input, Parsed, clause, keyword, name, one_of, separated, subscripts, token, until,
@@ -31,6 +32,7 @@ pub enum Statement {
     Supply(Objects),
     Rule(Rule),
     Priority(Priority),
+    Claim(Box<Claim>),
 }
 
 /// What a file may say only once.
@@ -92,6 +94,7 @@ fn keyword_statement(input: Input<'_>) -> Parsed<'_, Statement> {
         "objects" => objects.map(Statement::Objects).parse(next),
         "supply" => objects.map(Statement::Supply).parse(next),
         "priority" => priority.map(Statement::Priority).parse(next),
+        "claim" => claim.map(Box::new).map(Statement::Claim).parse(next),
         _ => setting(next, word).map(wrap(Statement::Setting)),
     }?;
     if let Statement::Objects(Objects { span, .. })

@@ -9,6 +9,7 @@ use crate::spelling::{ELEMENTS, Level, levels, reserved_in_expressions, word_for
 /// Rows of a table that are wider than this get a line each.
 const NARROW_ROW: usize = 24;
 
+/// An expression on one line.
 pub fn expression(expr: &Expr) -> String {
     operand(expr, Level::Open, " ")
 }

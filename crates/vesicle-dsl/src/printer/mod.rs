@@ -1,5 +1,6 @@
 //! The printer of `.psys` text. Parsing what it prints gives the same system.
 
+pub(crate) mod claim;
 pub(crate) mod expression;
 pub(crate) mod layout;
 pub(crate) mod multiset;
@@ -33,6 +34,11 @@ pub fn print(system: &System) -> String {
     }
     page.blank_line();
     page.optional("output", system.output.as_ref().map(label));
+    for each in &system.claims {
+        page.blank_line();
+        page.line(&claim::heading(each), "");
+        page.line(&format!("  {}", fill(&claim::lemma(&each.lemma), 2, 2)), ";");
+    }
     page.text.trim_end().to_owned() + "\n"
 }
 

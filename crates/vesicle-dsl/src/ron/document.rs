@@ -36,6 +36,20 @@ pub struct System<T> {
     pub parts: Vec<Part<T>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<T>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(serialize_with = "each_on_one_line")]
+    pub claims: Vec<Claim<T>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, bound(deserialize = "T: Deserialize<'de>"))]
+pub struct Claim<T> {
+    pub name: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub with: Option<T>,
+    #[serde(rename = "for", skip_serializing_if = "Option::is_none")]
+    pub generator: Option<T>,
+    pub that: T,
 }
 
 #[derive(Deserialize, Serialize)]

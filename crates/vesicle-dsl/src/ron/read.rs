@@ -1,13 +1,14 @@
 //! From a RON document to the model. Every text is parsed even after a fault, so that all are reported.
 
 use vesicle_model::{
-    Action, Alphabet, Body, Definition, Diagnostic, Environment, Exchange, Function, Group,
+    Action, Alphabet, Body, Claim, Definition, Diagnostic, Environment, Exchange, Function, Group,
     Membrane, Multiset, ObjectType, Parameter, Part, Rewrite, Rule, RuleSet, Span, System,
 };
 
 use super::document;
 use super::text::{Reader, Text};
 use crate::lexer::Kind;
+use crate::parser::claim::{lemma, settings};
 use crate::parser::expression::{expression, ranges, variable};
 use crate::parser::input::{Input, Parsed, name, one_of};
 use crate::parser::multiset::{Side, charge, label, multiset, objects};
@@ -42,6 +43,12 @@ pub fn system(
         halt_after: reader.optional(written.halt_after, expression),
         parts: reader.each(&written.parts, Reader::part),
         output: reader.optional(written.output, label),
+        claims: reader.each(&written.claims, |reader, claim| {
+            let settings = reader.or_default(claim.with, settings);
+            let generator = reader.or_default(claim.generator, ranges);
+            let (name, lemma) = reader.one(claim.name, name).zip(reader.one(claim.that, lemma))?;
+            Some(Claim { name, settings, generator, lemma })
+        }),
         span: reader.file.span(0..0),
     };
     conclude(system, reader.errors)

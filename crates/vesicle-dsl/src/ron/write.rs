@@ -5,7 +5,9 @@ use vesicle_model::{
 };
 
 use super::document;
+use crate::printer::claim::{lemma, settings};
 use crate::printer::expression::{expression, generator, type_expr, wrapped};
+use crate::printer::layout::fill;
 use crate::printer::multiset::{self, label, multiset};
 use crate::printer::names::{name, variable};
 use crate::printer::rule::{effect, left_side, priority, right_side};
@@ -34,6 +36,12 @@ pub fn system(system: &System) -> document::System<String> {
         halt_after: system.halt_after.as_ref().map(expression),
         parts: each(&system.parts, part),
         output: system.output.as_ref().map(label),
+        claims: each(&system.claims, |claim| document::Claim {
+            name: name(&claim.name),
+            with: settings(claim),
+            generator: generator(&claim.generator),
+            that: fill(&lemma(&claim.lemma), FIELD_INDENT + "that: \"\"".len(), FIELD_INDENT + 2),
+        }),
     }
 }
 

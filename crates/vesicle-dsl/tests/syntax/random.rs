@@ -262,6 +262,43 @@ impl Random {
         }
     }
 
+    fn test(&mut self) -> Test {
+        if self.below(2) == 0 {
+            return Test::Condition(self.expr());
+        }
+        Test::Holds(Box::new(Holding {
+            label: self.symbol(),
+            family: self.maybe(Self::symbol),
+            is_exact: self.below(2) == 0,
+            objects: self.list(1, Self::objects),
+        }))
+    }
+
+    fn claim(&mut self) -> Claim {
+        let computations = match self.below(4) {
+            0 => Computations::Every,
+            1 => Computations::Some,
+            2 => Computations::First,
+            _ => Computations::Seeds(self.expr()),
+        };
+        let assertion = match self.below(7) {
+            0 => Assertion::Halts,
+            1 => Assertion::HaltsWithin(self.expr()),
+            2 => Assertion::HaltsAfter(self.expr()),
+            3 => Assertion::At(Moment::End, self.test()),
+            4 => Assertion::At(Moment::Step(self.expr()), self.test()),
+            5 => Assertion::At(Moment::Always, self.test()),
+            _ => Assertion::At(Moment::Sometime, self.test()),
+        };
+        let horizon = self.maybe(Self::expr);
+        Claim {
+            name: self.name(),
+            settings: self.list(0, |r| (r.name(), r.expr())),
+            generator: self.generator(),
+            lemma: Lemma { computations, horizon, assertion, span: Span::default() },
+        }
+    }
+
     pub fn system(&mut self) -> System {
         use Mode::*;
         System {
@@ -276,6 +313,7 @@ impl Random {
             halt_after: self.maybe(Self::expr),
             parts: self.list(1, Self::part),
             output: self.maybe(Self::symbol),
+            claims: self.list(0, Self::claim),
             span: Span::default(),
         }
     }
