@@ -15,6 +15,7 @@ use crate::syntax::{self, Expr, Feature, Filling, Item, Target};
 
 const RULE_LIMIT: usize = 2_000_000;
 const MEMBRANE_LIMIT: usize = 2_000_000;
+const OBJECT_LIMIT: usize = 2_000_000;
 const MENTION_LIMIT: usize = 20_000_000;
 
 /// Contents while they are being evaluated.
@@ -166,6 +167,7 @@ impl Interpreter<'_> {
     }
 
     /// An object or a label. In P-Lingua 4 a string variable may stand for the name.
+    #[inline(always)]
     fn named(&mut self, name: Word, indices: Slice<Expr>, span: Span) -> Fallible<Key> {
         let mut key = self.key(name, indices)?.0;
         if self.out.names[name].starts_with('$')
@@ -183,6 +185,9 @@ impl Interpreter<'_> {
         }
         let (object, is_new) = self.out.ground.objects.insert_full(key);
         if is_new {
+            if object >= OBJECT_LIMIT {
+                return past_limit(span, OBJECT_LIMIT, "different objects");
+            }
             self.slots.push(0);
         }
         match draft.terms.get_mut(self.slots[object] as usize) {

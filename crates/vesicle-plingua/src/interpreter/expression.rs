@@ -107,6 +107,7 @@ impl Interpreter<'_> {
     }
 
     /// The key, and whether all its indices are known.
+    #[inline(always)]
     pub(super) fn key(&mut self, name: Word, indices: Slice<Expr>) -> Fallible<(Key, bool)> {
         let (mut key, mut is_known) = (Key::plain(name), true);
         for expr in &self.syntax.exprs[indices] {

@@ -24,6 +24,8 @@ use variables::Variables;
 
 /// The most statements and operands that a script may evaluate.
 const WORK_LIMIT: u64 = 100_000_000;
+/// A call takes about as long as this many operands.
+const CALL_COST: u64 = 8;
 const CALL_LIMIT: usize = 2000;
 
 /// What a run leaves.
@@ -143,6 +145,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn call(&mut self, name: Word, arguments: Slice<Expr>, span: Span) -> Fallible<Value> {
+        self.work += CALL_COST;
         let arguments = self.values(arguments)?;
         if let Some(module) = self.syntax.modules.get(&(name, arguments.len())) {
             return self.enter(module, &arguments, span);
