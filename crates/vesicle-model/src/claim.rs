@@ -1,6 +1,6 @@
 //! What a file claims of its system's computations.
 
-use crate::{Expr, Generator, Label, Name, Objects, Span, Symbol};
+use crate::{Expr, Generator, Item, Label, Name, Objects, Span, Symbol};
 
 /// `claim name with k = 3 for n in 1..12: lemma;`
 #[derive(Clone, Debug)]
@@ -87,4 +87,40 @@ pub struct Holding {
     pub is_exact: bool,
     /// One or more multisets, which add up.
     pub objects: Vec<Objects>,
+}
+
+impl Claim {
+    /// Every expression in it that is not a part of another.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let Lemma { computations, horizon, assertion, .. } = &self.lemma;
+        let mut all: Vec<&Expr> = self.settings.iter().map(|(_, value)| value).collect();
+        all.extend(self.generator.expressions().chain(horizon));
+        if let Computations::Seeds(count) = computations {
+            all.push(count);
+        }
+        if let Assertion::HaltsWithin(steps)
+        | Assertion::HaltsAfter(steps)
+        | Assertion::At(Moment::Step(steps), _) = assertion
+        {
+            all.push(steps);
+        }
+        match assertion {
+            Assertion::At(_, Test::Condition(condition)) => all.push(condition),
+            Assertion::At(_, Test::Holds(holding)) => {
+                all.extend(
+                    holding.family.iter().chain([&holding.label]).flat_map(|it| &it.indices),
+                );
+                for objects in &holding.objects {
+                    all.extend(objects.generator.expressions());
+                    for item in &objects.multiset {
+                        if let Item::Copies { object, count } = item {
+                            all.extend(object.indices.iter().chain(count.as_deref()));
+                        }
+                    }
+                }
+            }
+            _ => {}
+        }
+        all
+    }
 }

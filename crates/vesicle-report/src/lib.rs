@@ -25,6 +25,6 @@ pub use regions::{Length, write_regions, write_tree};
 pub use rulebook::Rulebook;
 pub use selection::{Selection, split_symbol};
 pub use summary::{Stop, Summary};
-pub use text::counted;
+pub use text::{counted, power};
 pub use trace::Tracer;
 pub use why::Why;

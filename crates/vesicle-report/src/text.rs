@@ -53,7 +53,7 @@ impl<'a> Paragraph<'a> {
 }
 
 /// `a`, `a^3`
-pub(crate) fn power(base: impl Display, count: impl Into<u128>) -> String {
+pub fn power(base: impl Display, count: impl Into<u128>) -> String {
     match count.into() {
         1 => base.to_string(),
         count => format!("{base}^{count}"),

@@ -8,10 +8,11 @@ mod rewrite;
 use std::sync::Arc;
 
 use vesicle_engine::{Program, Simulation};
-use vesicle_model::{Diagnostic, Expr, System};
+use vesicle_model::{Definition, Diagnostic, Expr, System};
 use vesicle_values::{Arguments, Code, Scope, Type, Value};
 
 use mentions::Families;
+pub(crate) use pattern::{Labels, Objects, Written, index};
 use reading::Reading;
 use rewrite::{CLOCK, Rewriter};
 
@@ -31,15 +32,25 @@ impl Vocabulary {
         arguments: &Arguments,
         program: Arc<Program>,
     ) -> Result<Self, Vec<Diagnostic>> {
+        Self::with(system, &[], arguments, program)
+    }
+
+    /// `constants` follow the system's own definitions.
+    pub(crate) fn with(
+        system: &System,
+        constants: &[Definition],
+        arguments: &Arguments,
+        program: Arc<Program>,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let mut arguments = arguments.clone();
         reading::register(&mut arguments);
         let functions = system.definitions.iter().filter_map(|definition| match definition {
-            vesicle_model::Definition::Function(function) => Some(function.name.text.clone()),
+            Definition::Function(function) => Some(function.name.text.clone()),
             _ => None,
         });
         Ok(Self {
             program,
-            scope: Scope::new(&system.definitions, &arguments)?,
+            scope: Scope::new(&[&system.definitions, constants].concat(), &arguments)?,
             families: mentions::families(system),
             functions: functions.collect(),
         })

@@ -139,6 +139,10 @@ impl Vocabulary {
         written.indices.iter().map(entry).collect()
     }
 
+    pub(crate) fn spell(&self, written: &Written) -> Result<String, Diagnostic> {
+        Ok(spell(&written.name, &self.mask(written)?))
+    }
+
     pub(super) fn label_family(&self, written: &Written) -> Result<LabelFamily, Diagnostic> {
         let (program, name) = (&self.program, written.name.clone());
         let all = || program.labels().chain([LabelId::ENVIRONMENT]);

@@ -1,7 +1,7 @@
 //! Turns the readings in an expression into calls that the interpreter can make.
 
 use smol_str::SmolStr;
-use vesicle_model::{Diagnostic, Domain, Expr, ExprKind, Name};
+use vesicle_model::{Diagnostic, Domain, Expr, ExprKind, Name, Span};
 
 use super::Vocabulary;
 use super::pattern::{Objects, Written, is_wildcard};
@@ -116,6 +116,12 @@ impl<'a> Rewriter<'a> {
 }
 
 impl Vocabulary {
+    /// Where an expression first reads a configuration.
+    pub(crate) fn first_reading(&self, expr: &mut Expr) -> Option<Span> {
+        let own = self.reading(expr, &[]).map(|_| expr.span);
+        own.or_else(|| expr.operands_mut().into_iter().find_map(|it| self.first_reading(it)))
+    }
+
     /// Which reading an expression is, if any. The file's own names hide readings.
     fn reading(&self, expr: &Expr, bound: &[SmolStr]) -> Option<usize> {
         let is_free = |name: &SmolStr| self.scope.constant(name).is_none() && !bound.contains(name);
