@@ -1,21 +1,83 @@
 //! Reads the rows of data, and says what is wrong with one.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
 
 use crate::layout::{Layout, Role};
 use crate::number::{Mark, Number, Numbers, is_number};
-use crate::rows::{Rows, Separator};
+use crate::rows::{Rows, Separator, line_end};
 use crate::table::Fault;
+
+/// About how many bytes one task reads.
+const PIECE_BYTES: usize = 1 << 18;
+
+/// What some consecutive rows hold.
+struct Piece {
+    places: Vec<Range<u32>>,
+    numbers: Numbers,
+    /// The columns' roles: one that began empty may turn out to hold text.
+    roles: Vec<Role>,
+}
+
+/// The decimal mark, looked for at the first cell that needs it. Whole numbers never do.
+type LazyMark = OnceLock<Result<Mark, Fault>>;
 
 /// The place of each row, and the features.
 pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, Numbers), Fault> {
+    let mark = LazyMark::new();
+    let read = |range| read_piece(text, range, layout, &mark);
+    let pieces = match cut(text, layout.body) {
+        Some(ranges) => ranges.into_par_iter().map(|range| read(range).ok()).collect(),
+        None => None,
+    };
+    // Only a reading from the start knows which fault is the first, and the number of its row.
+    let pieces: Vec<Piece> = match pieces {
+        Some(pieces) => pieces,
+        None => vec![read(layout.body..text.len())?],
+    };
+    let mut places = Vec::with_capacity(pieces.iter().map(|piece| piece.places.len()).sum());
+    for piece in &pieces {
+        places.extend_from_slice(&piece.places);
+        for (column, &role) in layout.columns.iter_mut().zip(&piece.roles) {
+            if column.role == Role::Empty {
+                column.role = role;
+            }
+        }
+    }
+    if let [_, .., last] = &places[..] {
+        refuse_totals(text, layout, last.start as usize..last.end as usize)?;
+    }
+    Ok((places, Numbers::concat(pieces.into_iter().map(|piece| piece.numbers).collect())))
+}
+
+/// Cuts a long text at line ends, unless it has quotes, inside which a line end ends no row.
+fn cut(text: &str, mut start: usize) -> Option<Vec<Range<usize>>> {
+    if text.len() - start <= PIECE_BYTES || text[start..].contains('"') {
+        return None;
+    }
+    let mut ranges = Vec::new();
+    while start < text.len() {
+        let end = line_end(text, start + PIECE_BYTES);
+        ranges.push(start..end);
+        start = end;
+    }
+    Some(ranges)
+}
+
+fn read_piece(
+    text: &str,
+    range: Range<usize>,
+    layout: &Layout,
+    mark: &LazyMark,
+) -> Result<Piece, Fault> {
     let mut places = Vec::new();
     let mut numbers = Numbers::Whole(Vec::new());
-    let mut rows = Rows::new(text, layout.body..text.len(), layout.separator);
+    let mut roles: Vec<Role> = layout.columns.iter().map(|column| column.role).collect();
+    let mut rows = Rows::new(text, range, layout.separator);
     let width = layout.columns.len();
     let needed = layout.columns.iter().rposition(|column| column.role != Role::Empty);
-    // Looked for at the first cell that needs it, which a table of whole numbers never has.
-    let mut mark = None;
     while let Some(place) = rows.advance() {
         let row = places.len() + 1;
         if rows.has_open_quote(place.clone()) {
@@ -36,12 +98,11 @@ pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, 
         };
         let mut found = 0;
         for cell in rows.cells() {
-            match layout.columns.get(found).map(|column| column.role) {
+            match roles.get(found) {
                 Some(Role::Feature) => {
-                    let number = match (mark, cell.parse()) {
-                        (_, Ok(whole)) => Some(Number::Whole(whole)),
-                        (Some(mark), _) => Mark::read(mark, cell),
-                        (None, _) => mark.insert(find_mark(text, layout)?).read(cell),
+                    let number = match cell.parse() {
+                        Ok(whole) => Some(Number::Whole(whole)),
+                        Err(_) => mark.get_or_init(|| find_mark(text, layout)).clone()?.read(cell),
                     };
                     match number {
                         Some(number) => numbers.push(number),
@@ -55,7 +116,7 @@ pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, 
                         format!("`{name}` has a number in row {row}, but is empty in row 1");
                     return Err(Fault::new(cell_place(text, &rows, place, found), message));
                 }
-                Some(Role::Empty) if !cell.is_empty() => layout.columns[found].role = Role::Text,
+                Some(Role::Empty) if !cell.is_empty() => roles[found] = Role::Text,
                 None if !cell.is_empty() => return Err(ragged()),
                 _ => {}
             }
@@ -66,10 +127,7 @@ pub(crate) fn read(text: &str, layout: &mut Layout) -> Result<(Vec<Range<u32>>, 
         }
         places.push(place.start as u32..place.end as u32);
     }
-    if let [_, .., last] = &places[..] {
-        refuse_totals(text, layout, last.start as usize..last.end as usize)?;
-    }
-    Ok((places, numbers))
+    Ok(Piece { places, numbers, roles })
 }
 
 /// Beside a column of names, a spreadsheet's row of totals would pass for data.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::number::{is_gap, is_number};
-use crate::rows::{Rows, Separator};
+use crate::rows::{Rows, Separator, line_end};
 use crate::table::Fault;
 
 const SAMPLE_ROWS: usize = 200;
@@ -32,6 +32,8 @@ pub enum Role {
     Id,
     /// Headed `label`, `class` or `target`, or named by the caller.
     Label,
+    /// Headed `cluster`, or `cluster_2` and so on: the result of an earlier clustering.
+    Cluster,
     /// Mostly words.
     Text,
     /// No cell holds anything.
@@ -79,9 +81,7 @@ struct Sample {
 
 impl Sample {
     fn new(text: &str, separator: Separator) -> Self {
-        let cut = text.ceil_char_boundary(SAMPLE_BYTES);
-        let end = text[cut..].find(['\r', '\n']).map_or(text.len(), |more| cut + more);
-        let mut reader = Rows::new(text, 0..end, separator);
+        let mut reader = Rows::new(text, 0..line_end(text, SAMPLE_BYTES), separator);
         let mut rows = Vec::new();
         let mut votes = BTreeMap::new();
         while let Some(place) = reader.advance().filter(|_| rows.len() < SAMPLE_ROWS) {
@@ -189,9 +189,22 @@ impl Sample {
     }
 }
 
+/// The place of a column that is named by its heading, in any letter case, or by its number from 1.
+pub(crate) fn find_column(columns: &[Column], name: &str) -> Option<usize> {
+    let exact = columns.iter().position(|column| column.name == name);
+    let folded = name.to_lowercase();
+    let alike = || columns.iter().position(|column| column.name.to_lowercase() == folded);
+    let numbered = name.parse().ok().and_then(|number: usize| number.checked_sub(1));
+    exact.or_else(alike).or(numbered.filter(|&at| at < columns.len()))
+}
+
 fn role_by_heading(heading: &str) -> Option<Role> {
     if heading.eq_ignore_ascii_case("id") {
         return Some(Role::Id);
+    }
+    let (stem, number) = heading.split_once('_').unwrap_or((heading, "1"));
+    if stem.eq_ignore_ascii_case("cluster") && number.parse::<u32>().is_ok() {
+        return Some(Role::Cluster);
     }
     let is_label = LABEL_HEADINGS.iter().any(|known| known.eq_ignore_ascii_case(heading));
     is_label.then_some(Role::Label)

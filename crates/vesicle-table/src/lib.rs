@@ -10,6 +10,7 @@
 //! assert_eq!(table.to_string(), "2 rows of x, y; left out: Label, the title on line 1");
 //! ```
 
+mod append;
 mod body;
 mod layout;
 mod number;

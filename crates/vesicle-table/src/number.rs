@@ -1,5 +1,7 @@
 //! Numbers as tables spell them.
 
+use rayon::prelude::*;
+
 /// The features of a table, row by row.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Numbers {
@@ -16,6 +18,29 @@ pub(crate) enum Number {
 }
 
 impl Numbers {
+    /// All of them as reals, whatever they are.
+    pub fn to_reals(&self) -> Vec<f64> {
+        match self {
+            Self::Whole(all) => all.par_iter().map(|&whole| whole as f64).collect(),
+            Self::Real(all) => all.par_iter().copied().collect(),
+        }
+    }
+
+    pub(crate) fn concat(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        let wholes = parts.iter().map(|part| match part {
+            Self::Whole(all) => Some(&all[..]),
+            Self::Real(_) => None,
+        });
+        if let Some(wholes) = wholes.collect::<Option<Vec<_>>>() {
+            return Self::Whole(wholes.concat());
+        }
+        let reals = |part| if let Self::Real(all) = part { all } else { part.to_reals() };
+        Self::Real(Vec::from_iter(parts.into_iter().map(reals)).concat())
+    }
+
     pub(crate) fn push(&mut self, number: Number) {
         match (&mut *self, number) {
             (Self::Whole(all), Number::Whole(value)) => all.push(value),

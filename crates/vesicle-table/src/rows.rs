@@ -85,10 +85,11 @@ impl<'a> Rows<'a> {
 
     /// Whether a stray quote has made one cell of several lines of the current row.
     pub fn has_open_quote(&self, place: Range<usize>) -> bool {
-        let breaks = |text: &str| text.bytes().any(|byte| matches!(byte, b'\n' | b'\r'));
+        let breaks = |text: &str| text.bytes().fold(false, |is, byte| is | b"\n\r".contains(&byte));
         let quoted = |cell: &str| format!("\"{}\"", cell.replace('"', "\"\""));
         let raw = &self.text[place];
-        breaks(raw) && (self.record.iter()).any(|cell| breaks(cell) && !raw.contains(&quoted(cell)))
+        breaks(self.record.as_slice())
+            && (self.record.iter()).any(|cell| breaks(cell) && !raw.contains(&quoted(cell)))
     }
 }
 
@@ -102,6 +103,12 @@ fn bare(cell: &str) -> &str {
         .iter()
         .find_map(|&quote| cell.strip_prefix(quote)?.strip_suffix(quote))
         .map_or(cell, str::trim)
+}
+
+/// The first line end from a byte on, or the end of the text.
+pub(crate) fn line_end(text: &str, from: usize) -> usize {
+    let from = text.ceil_char_boundary(from);
+    text[from..].find(['\r', '\n']).map_or(text.len(), |more| from + more)
 }
 
 /// The line, from 1, that holds a byte.

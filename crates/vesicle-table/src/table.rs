@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use vesicle_model::{Diagnostic, Sources, Span};
 
-use crate::layout::{Column, Layout, Role};
+use crate::layout::{Column, Layout, Role, find_column};
 use crate::rows::{Rows, Separator, line_of};
 use crate::{Numbers, body};
 
@@ -36,6 +36,7 @@ pub struct TableError {
 }
 
 /// A diagnostic whose place is a range of the text, which is not yet among any sources.
+#[derive(Clone)]
 pub(crate) struct Fault(Option<Range<usize>>, Box<Diagnostic>);
 
 impl Fault {
@@ -75,19 +76,17 @@ fn layout(text: &str, labels: &[&str]) -> Result<Layout, Fault> {
     }
     let mut layout = Layout::find(text)?;
     for label in labels {
-        let named = |column: &Column| column.name.to_lowercase() == label.to_lowercase();
-        let numbered = label.parse().ok().and_then(|number: usize| number.checked_sub(1));
-        let at = layout.columns.iter().position(named).or(numbered);
-        let Some(column) = at.and_then(|at| layout.columns.get_mut(at)) else {
+        let Some(at) = find_column(&layout.columns, label) else {
             let known = list(layout.columns.iter().map(|column| column.name.clone()));
             return Err(Fault::whole(format!("there is no column `{label}`"))
                 .hint(format!("the columns are {known}")));
         };
-        column.role = Role::Label;
+        layout.columns[at].role = Role::Label;
     }
     if layout.columns.iter().all(|column| column.role != Role::Feature) {
-        return Err(Fault::whole("no column of the table is a feature")
-            .hint("text columns, and those headed id, label, class or target, are left out"));
+        return Err(Fault::whole("no column of the table is a feature").hint(
+            "text columns, and those headed id, label, class, target or cluster, are left out",
+        ));
     }
     Ok(layout)
 }
@@ -127,6 +126,24 @@ impl Table {
     /// Every column, used or not.
     pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    /// The place of a column, by its heading or its number from 1.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        find_column(&self.columns, name)
+    }
+
+    /// What ends the first row of data, or LF if nothing does.
+    pub(crate) fn line_end(&self) -> &'static str {
+        let rest = &self.text[self.rows[0].end as usize..];
+        ["\r\n", "\r"].into_iter().find(|end| rest.starts_with(end)).unwrap_or("\n")
+    }
+
+    /// The number of cells in the header, if there is one, and then in each row of data.
+    pub(crate) fn widths(&self) -> impl Iterator<Item = usize> {
+        let start = self.header.as_ref().map_or(self.rows[0].start as usize, |place| place.start);
+        let mut rows = Rows::new(&self.text, start..self.text.len(), self.separator);
+        std::iter::from_fn(move || rows.advance().map(|_| rows.cells().count()))
     }
 
     /// What stands between the cells.

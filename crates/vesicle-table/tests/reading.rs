@@ -80,6 +80,7 @@ fn faults_are_named_with_their_place() {
         ("x,y\n1,2,3\n4,5,6\n", "the header has 2 cells", "x,y"),
         ("1,2,a\n3,4,\"b\n5,6,c\n", "a quote in row 2", "\""),
         ("1,2,\"a\n3,4,\"b\n5,6,c\n", "a quote in row 1", "\""),
+        ("1,2,a\n3,4,\"b\n", "a quote in row 2", "\""),
         ("1,5;2\n3.5;4\n", "another decimal mark", "3.5"),
         ("1,234\t5\n", "or the whole number 1234", "1,234"),
         ("x\n1,5\n2,5\n", "one column with decimal commas", "x"),
@@ -107,6 +108,38 @@ fn the_users_rows_stay_reachable() {
     assert_eq!(table.to_string(), "2 rows of x, y; left out: kind");
     assert!(read("x,y\n1,\n2,\n").left_out().eq(["y"]));
     assert!(Table::parse("t.csv", text.into(), &["4"]).is_err());
+}
+
+#[test]
+fn a_long_table_reads_as_a_short_one_does() {
+    let rows: String = (0..90_000).map(|row| format!("{row};7;\r\n")).collect();
+    let table = read(&format!("x;y;note\r\n{rows}1;0,5;seen\r\n"));
+    let expected = (0..90_000).flat_map(|row| [f64::from(row), 7.0]).chain([1.0, 0.5]);
+    assert_eq!(table.numbers(), &Numbers::Real(expected.collect()));
+    assert_eq!(table.columns()[2].role, Role::Text);
+    assert_eq!(table.raw_rows().nth(89_999), Some("89999;7;"));
+    assert!(refusal(&format!("{rows}1;x;\n{rows}y;1;")).0.starts_with("row 90001, column 2"));
+}
+
+#[test]
+fn rows_are_written_back_with_a_column_that_is_no_feature() {
+    for (text, expected) in [
+        ("1,2\n\n3,4", "1,2,0\n3,4,1\n"),
+        (
+            "Title\r\n\r\nid;x\r\n007;1,50\r\n\"a;b\";2\r\n",
+            "id;x;cluster\r\n007;1,50;0\r\n\"a;b\";2;1\r\n",
+        ),
+        ("x,Cluster\n1,5\n2,5\n", "x,Cluster,cluster_2\n1,5,0\n2,5,1\n"),
+        ("x,y\n1,2,\n3,4,\n", "x,y,,cluster\n1,2,,0\n3,4,,1\n"),
+        ("x one  y two\n1 2\n3 4\n", "x one  y two  cluster\n1 2  0\n3 4  1\n"),
+    ] {
+        let mut written = Vec::new();
+        read(text).write_with_column(&mut written, "cluster", 0..).unwrap();
+        assert_eq!(String::from_utf8(written).unwrap(), expected);
+        if read(text).raw_header().is_some() {
+            assert_eq!(read(expected).numbers(), read(text).numbers(), "{text:?}");
+        }
+    }
 }
 
 #[test]
