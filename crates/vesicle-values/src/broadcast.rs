@@ -67,6 +67,23 @@ cell!(bool, bool, Bool, Bools, bools, Ok);
 cell!(i128, i64, Int, Ints, ints, narrow);
 cell!(f64, f64, Real, Reals, reals, Ok);
 
+/// Compiles a loop over rows once for each small width, at which a row needs no loop of its own.
+macro_rules! with_width {
+    ($width:ident, $body:block) => {
+        with_width!($width, $body, 1 2 3 4)
+    };
+    ($width:ident, $body:block, $($small:literal)*) => {
+        match $width {
+            $($small => {
+                let $width: usize = $small;
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+pub(crate) use with_width;
+
 /// The lengths that two operands combine to; `None` if they are known not to.
 pub(crate) fn combine(a: &[Option<usize>], b: &[Option<usize>]) -> Option<Dims> {
     let (long, short) = if a.len() >= b.len() { (a, b) } else { (b, a) };
@@ -188,6 +205,63 @@ pub(crate) fn zip_over<A: Cell, B: Cell>(
     let left = Spread::new(operands[0], shape)?;
     let right = Spread::new(operands[1], shape)?;
     tabulate(shape, |offset| f(left.at(offset), right.at(offset)))
+}
+
+/// As [`zip`], for reals and an `f` that cannot fail, in loops that the compiler vectorises.
+///
+/// A scalar, a row or a column that meets a whole array is read in place, not repeated first.
+#[inline]
+pub(crate) fn zip_reals(operands: &[&Value], f: impl Fn(f64, f64) -> f64) -> Fallible<Value> {
+    let shape = combined_shape(operands)?;
+    let (left, right) = (operands[0], operands[1]);
+    let reals = if shape.is_empty() || shape.contains(&0) {
+        None
+    } else if left.shape() == &shape[..] {
+        against_whole(f64::elements(left), right, &shape, &f)
+    } else if right.shape() == &shape[..] {
+        against_whole(f64::elements(right), left, &shape, |a, b| f(b, a))
+    } else {
+        None
+    };
+    match reals {
+        Some(reals) => Ok(Array::new(&shape, Data::Reals(reals)).into()),
+        None => zip_over(&shape, operands, |a, b| Ok(f(a, b))),
+    }
+}
+
+#[inline]
+fn against_whole(
+    whole: &[f64],
+    other: &Value,
+    shape: &[usize],
+    f: impl Fn(f64, f64) -> f64,
+) -> Option<Vec<f64>> {
+    let own = other.shape();
+    if own.is_empty() {
+        let scalar = f64::of(other);
+        return Some(whole.iter().map(|&a| f(a, scalar)).collect());
+    }
+    let (part, width) = (f64::elements(other), shape[shape.len() - 1]);
+    if own == shape {
+        return Some(whole.iter().zip(part).map(|(&a, &b)| f(a, b)).collect());
+    }
+    let is_column = own.split_last() == Some((&1, &shape[..shape.len() - 1]));
+    if !is_column && !shape.ends_with(own) {
+        return None;
+    }
+    let mut reals = whole.to_vec();
+    if is_column {
+        with_width!(width, {
+            for (row, &b) in reals.chunks_exact_mut(width).zip(part) {
+                row.iter_mut().for_each(|a| *a = f(*a, b));
+            }
+        });
+    } else {
+        for row in reals.chunks_exact_mut(part.len()) {
+            row.iter_mut().zip(part).for_each(|(a, &b)| *a = f(*a, b));
+        }
+    }
+    Some(reals)
 }
 
 /// Applies `f` to the corresponding elements of two operands.

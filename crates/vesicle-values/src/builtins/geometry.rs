@@ -7,7 +7,7 @@ use vesicle_model::{BinaryOp, Element};
 use super::call::{Call, Plan, length, may_match, one_each, pure};
 use crate::arithmetic::integer_op;
 use crate::array::{Array, Data, Shape};
-use crate::broadcast::{Cell, tabulate};
+use crate::broadcast::{Cell, tabulate, with_width};
 use crate::fault::{Fallible, checked_size, fault};
 use crate::kernels::{self, Tiles};
 use crate::types::Type;
@@ -167,20 +167,34 @@ pub(super) fn group_sum(call: &mut Call) -> Fallible<Plan> {
     })
 }
 
+/// Goes by pairs, since a loop vectorised for long rows is slow on the usual short ones.
+#[inline]
+fn add_row<T: Cell + std::ops::AddAssign>(sums: &mut [T], row: &[T::Stored]) {
+    let ((sums, last_sum), (pairs, last)) = (sums.as_chunks_mut::<2>(), row.as_chunks::<2>());
+    for (sums, pair) in sums.iter_mut().zip(pairs) {
+        sums[0] += pair[0].into();
+        sums[1] += pair[1].into();
+    }
+    if let ([sum], &[last]) = (last_sum, last) {
+        *sum += last.into();
+    }
+}
+
 fn add_by_group<T: Cell + Default + std::ops::AddAssign>(operands: &[&Value]) -> Fallible<Value> {
     let (rows, groups, count) = (operands[0], operands[1], length(operands[2])?);
     one_each(rows, groups, "group")?;
     let mut shape = Shape::from_slice(rows.shape());
     shape[0] = count;
     let mut sums = vec![T::default(); checked_size(&shape)?];
-    let stride = rows.packed().stride();
-    for (row, &group) in T::elements(rows).chunks(stride.max(1)).zip(i128::elements(groups)) {
-        if !(1..=count as i64).contains(&group) {
-            return Err(fault(format!("group {group} is outside 1..{count}")));
+    let (width, rows, groups) = (rows.packed().stride(), T::elements(rows), i128::elements(groups));
+    with_width!(width, {
+        for (row, &group) in rows.chunks_exact(width.max(1)).zip(groups) {
+            let at = (group as usize).wrapping_sub(1);
+            if at >= count {
+                return Err(fault(format!("group {group} is outside 1..{count}")));
+            }
+            add_row(&mut sums[at * width..][..width], row);
         }
-        for (sum, &element) in sums[(group as usize - 1) * stride..].iter_mut().zip(row) {
-            *sum += element.into();
-        }
-    }
+    });
     tabulate(&shape, |offset| Ok(sums[offset]))
 }

@@ -4,7 +4,7 @@ use vesicle_model::Element;
 
 use super::call::{Call, Plan, pure};
 use crate::arithmetic::OVERFLOW;
-use crate::broadcast::{Cell, Spread, combined_shape, map, tabulate, zip};
+use crate::broadcast::{Cell, Spread, combined_shape, map, tabulate, zip, zip_reals};
 use crate::fault::{Fallible, fault};
 use crate::types::{Type, promote};
 use crate::value::Value;
@@ -66,17 +66,25 @@ impl End {
     /// Whether `new` displaces `old`. A NaN displaces everything, so that it is never hidden.
     #[inline]
     pub(super) fn prefers<T: PartialOrd>(self, new: T, old: T) -> bool {
-        match (new.partial_cmp(&old), self) {
-            (Some(order), End::Least) => order.is_lt(),
-            (Some(order), End::Greatest) => order.is_gt(),
-            (None, _) => old.partial_cmp(&old).is_some(),
-        }
+        let stays = match self {
+            End::Least => old <= new,
+            End::Greatest => old >= new,
+        };
+        !stays & old.partial_cmp(&old).is_some()
+    }
+
+    #[inline]
+    fn of<T: PartialOrd + Copy>(self, old: T, new: T) -> T {
+        if self.prefers(new, old) { new } else { old }
     }
 
     fn pick(self, element: Element, operands: &[&Value]) -> Fallible<Value> {
         match element {
-            Element::Real => zip(operands, |a: f64, b| Ok(if self.prefers(b, a) { b } else { a })),
-            _ => zip(operands, |a: i128, b| Ok(if self.prefers(b, a) { b } else { a })),
+            Element::Real => match self {
+                End::Least => zip_reals(operands, |a, b| End::Least.of(a, b)),
+                End::Greatest => zip_reals(operands, |a, b| End::Greatest.of(a, b)),
+            },
+            _ => zip(operands, |a: i128, b| Ok(self.of(a, b))),
         }
     }
 }

@@ -5,7 +5,7 @@ use vesicle_model::{BinaryOp, Element, Span, UnaryOp};
 use super::call::{Call, Plan, pure};
 use super::sequences::join;
 use crate::arithmetic::{compare, integer_op, is_comparison, real_op, symbol};
-use crate::broadcast::{Cell, map, zip};
+use crate::broadcast::{Cell, map, zip, zip_reals};
 use crate::compile::apply;
 use crate::fault::{Fallible, fault};
 use crate::node::{Node, Op};
@@ -80,9 +80,20 @@ fn elementwise(op: BinaryOp, call: &mut Call) -> Fallible<Plan> {
         });
     }
     pure(Type::new(element, &dims), move |operands| match element {
-        Element::Real => zip(operands, |a, b| Ok(real_op(op, a, b))),
+        Element::Real => real_each(op, operands),
         _ => zip(operands, |a, b| integer_op(op, a, b).map_err(fault)),
     })
+}
+
+/// The operator is picked outside the loop, which can then be vectorised.
+fn real_each(op: BinaryOp, operands: &[&Value]) -> Fallible<Value> {
+    match op {
+        BinaryOp::Add => zip_reals(operands, |a, b| a + b),
+        BinaryOp::Subtract => zip_reals(operands, |a, b| a - b),
+        BinaryOp::Multiply => zip_reals(operands, |a, b| a * b),
+        BinaryOp::Divide => zip_reals(operands, |a, b| a / b),
+        _ => zip_reals(operands, |a, b| real_op(op, a, b)),
+    }
 }
 
 fn compare_each<T: Cell>(op: BinaryOp, operands: &[&Value]) -> Fallible<Value> {

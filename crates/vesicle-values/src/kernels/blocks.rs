@@ -1,4 +1,4 @@
-//! Nearest distances without the centres that cannot be nearest.
+//! Nearest centres, found without the centres that cannot be nearest.
 //!
 //! The points are sorted into small boxes. A centre is skipped in a box if its distance to the box
 //! exceeds another centre's distance to the box's farthest corner. Both bounds are computed by the
@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
-use super::{Column, Lanes, TILE, Tiles, gaps, least, store};
+use super::{Column, Lanes, NUMBER, TILE, Tiles, gaps, least, store};
 
 /// The points in a box: a whole number of tiles.
 const BLOCK: usize = 8 * TILE;
@@ -37,12 +37,12 @@ impl Blocks {
         Blocks { sorted, origins, lows, highs }
     }
 
-    pub(super) fn nearest_distances(&self, level: Level, centres: &[f64]) -> Vec<f64> {
-        dispatch!(level, simd => self.by_box(simd, centres))
+    pub(super) fn search<const WANTED: bool>(&self, level: Level, centres: &[f64]) -> Vec<f64> {
+        dispatch!(level, simd => self.by_box::<_, WANTED>(simd, centres))
     }
 
     #[inline(always)]
-    fn by_box<S: Simd>(&self, simd: S, centres: &[f64]) -> Vec<f64> {
+    fn by_box<S: Simd, const WANTED: bool>(&self, simd: S, centres: &[f64]) -> Vec<f64> {
         let dimensions = self.sorted.dimensions;
         let mut distances = vec![0.0; self.sorted.count + 1];
         let (out, mut origins) = (&mut distances[..], self.origins.as_chunks::<TILE>().0.iter());
@@ -56,6 +56,7 @@ impl Blocks {
         let mut blocks = self.sorted.columns.chunks(BLOCK / TILE * dimensions);
         let mut nearest = Vec::with_capacity(centres.len() / dimensions);
         let mut candidates = Vec::with_capacity(centres.len());
+        let mut numbers = Vec::new();
         // The boxes are themselves taken a tile at a time.
         for (lows, highs) in self.lows.tiles().zip(self.highs.tiles()) {
             let mut reach = [f64x8::splat(simd, f64::INFINITY); 2];
@@ -67,12 +68,16 @@ impl Blocks {
             }
             for ((lane, reach), block) in store(reach).into_iter().enumerate().zip(&mut blocks) {
                 candidates.clear();
-                for (near, centre) in nearest.iter().zip(centres.chunks_exact(dimensions)) {
+                numbers.clear();
+                let all = nearest.iter().zip(centres.chunks_exact(dimensions));
+                for (number, (near, centre)) in (1..).zip(all) {
                     if near[lane] <= reach {
                         candidates.extend_from_slice(centre);
+                        numbers.extend((WANTED == NUMBER).then_some(number));
                     }
                 }
-                least(simd, block, dimensions, &candidates, &mut scatter);
+                let numbers = numbers.iter().copied();
+                least::<_, WANTED>(simd, block, dimensions, &candidates, numbers, &mut scatter);
             }
         }
         distances.pop();

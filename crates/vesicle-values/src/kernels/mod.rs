@@ -11,6 +11,7 @@ use std::sync::{LazyLock, OnceLock};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 
+use crate::broadcast::with_width;
 use blocks::Blocks;
 
 /// The points that are worked on together: enough independent chains to hide latency, and few
@@ -20,6 +21,10 @@ const TILE: usize = 16;
 const MIN_SORTED_POINTS: usize = 768;
 const MIN_SORTED_CENTRES: usize = 8;
 const SEARCHES_BEFORE_SORTING: usize = 32;
+
+/// What a search gives of the nearest centre. A number rides in a lane as the bits of a double.
+const DISTANCE: bool = false;
+const NUMBER: bool = true;
 
 static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
 
@@ -68,14 +73,25 @@ impl Tiles {
 
     /// The distance from each point to its nearest centre. `centres` are finite and row-major.
     pub(crate) fn nearest_distances(&self, level: Level, centres: &[f64]) -> Vec<f64> {
+        self.search::<DISTANCE>(level, centres)
+    }
+
+    /// The first of the nearest centres of each point, counted from 1.
+    pub(crate) fn nearest(&self, level: Level, centres: &[f64]) -> Vec<i64> {
+        let numbers = self.search::<NUMBER>(level, centres);
+        numbers.into_iter().map(|number| number.to_bits() as i64).collect()
+    }
+
+    fn search<const WANTED: bool>(&self, level: Level, centres: &[f64]) -> Vec<f64> {
         if let Some(blocks) = self.blocks_for(centres.len() / self.dimensions) {
-            return blocks.nearest_distances(level, centres);
+            return blocks.search::<WANTED>(level, centres);
         }
-        let mut distances = Vec::with_capacity(self.count.next_multiple_of(TILE));
-        let mut append = |tile: [f64; TILE]| distances.extend_from_slice(&tile);
-        dispatch!(level, simd => least(simd, &self.columns, self.dimensions, centres, &mut append));
-        distances.truncate(self.count);
-        distances
+        let mut found = Vec::with_capacity(self.count.next_multiple_of(TILE));
+        let mut append = |tile: [f64; TILE]| found.extend_from_slice(&tile);
+        let (tiles, dimensions) = (&self.columns, self.dimensions);
+        dispatch!(level, simd => least::<_, WANTED>(simd, tiles, dimensions, centres, 1.., &mut append));
+        found.truncate(self.count);
+        found
     }
 
     /// Sorting pays only for many points and centres, and for points that are asked about often.
@@ -87,32 +103,6 @@ impl Tiles {
             let often = self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_SORTING;
             often.then(|| &**self.blocks.get_or_init(|| Box::new(Blocks::new(self))))
         })
-    }
-
-    /// The first of the nearest centres of each point, counted from 1.
-    pub(crate) fn nearest(&self, level: Level, centres: &[f64]) -> Vec<i64> {
-        dispatch!(level, simd => self.owners(simd, centres))
-    }
-
-    #[inline(always)]
-    fn owners<S: Simd>(&self, simd: S, centres: &[f64]) -> Vec<i64> {
-        let mut owners = Vec::with_capacity(self.count.next_multiple_of(TILE));
-        for tile in self.tiles() {
-            let mut least = [f64x8::splat(simd, f64::INFINITY); 2];
-            let mut number = f64x8::splat(simd, 1.0);
-            let mut owner = [number; 2];
-            for centre in centres.chunks_exact(self.dimensions) {
-                let squares = squares(simd, tile, centre);
-                for half in 0..2 {
-                    owner[half] = squares[half].simd_lt(least[half]).select(number, owner[half]);
-                    least[half] = least[half].min(squares[half]);
-                }
-                number += 1.0;
-            }
-            owners.extend(store(owner).map(|number| number as i64));
-        }
-        owners.truncate(self.count);
-        owners
     }
 
     /// One row for each of `others`, with its distance to each point.
@@ -135,42 +125,37 @@ impl Tiles {
     }
 }
 
-/// Hands over, tile by tile, the distance from each point to its nearest centre.
+/// Hands over, tile by tile, what is wanted of each point's nearest centre.
 #[inline(always)]
-fn least<S: Simd>(
+fn least<S: Simd, const WANTED: bool>(
     simd: S,
     tiles: &[Column],
     dimensions: usize,
     centres: &[f64],
+    numbers: impl Iterator<Item = u64> + Clone,
     out: &mut impl FnMut([f64; TILE]),
 ) {
     // With the dimension a constant, a tile stays in registers while the centres pass.
-    match dimensions {
-        1 => least_in(simd, tiles, 1, centres, out),
-        2 => least_in(simd, tiles, 2, centres, out),
-        3 => least_in(simd, tiles, 3, centres, out),
-        4 => least_in(simd, tiles, 4, centres, out),
-        _ => least_in(simd, tiles, dimensions, centres, out),
-    }
-}
-
-#[inline(always)]
-fn least_in<S: Simd>(
-    simd: S,
-    tiles: &[Column],
-    dimensions: usize,
-    centres: &[f64],
-    out: &mut impl FnMut([f64; TILE]),
-) {
-    let (first, others) = centres.split_at(dimensions);
-    for tile in tiles.chunks_exact(dimensions) {
-        let mut least = squares(simd, tile, first);
-        for centre in others.chunks_exact(dimensions) {
-            let squares = squares(simd, tile, centre);
-            least = [least[0].min(squares[0]), least[1].min(squares[1])];
+    with_width!(dimensions, {
+        let (first, others) = centres.split_at(dimensions);
+        for tile in tiles.chunks_exact(dimensions) {
+            let mut numbers = numbers.clone().map(f64::from_bits);
+            let mut least = squares(simd, tile, first);
+            let mut owner = [f64x8::splat(simd, numbers.next().unwrap_or_default()); 2];
+            for centre in others.chunks_exact(dimensions) {
+                let squares = squares(simd, tile, centre);
+                if WANTED == NUMBER {
+                    let number = f64x8::splat(simd, numbers.next().unwrap_or_default());
+                    for half in 0..2 {
+                        owner[half] =
+                            squares[half].simd_lt(least[half]).select(number, owner[half]);
+                    }
+                }
+                least = [least[0].min(squares[0]), least[1].min(squares[1])];
+            }
+            out(store(if WANTED == NUMBER { owner } else { [least[0].sqrt(), least[1].sqrt()] }));
         }
-        out(store([least[0].sqrt(), least[1].sqrt()]));
-    }
+    });
 }
 
 /// The squared distances from the points of a tile to one centre.
@@ -233,7 +218,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{Blocks, Level, TILE, Tiles, sum};
+    use super::{Blocks, DISTANCE, Level, NUMBER, TILE, Tiles, sum};
 
     /// Every level that this processor has.
     fn levels() -> Vec<Level> {
@@ -280,7 +265,9 @@ mod tests {
             let tiles = Tiles::new(&points, d);
             let blocks = Blocks::new(&tiles);
             for level in levels() {
-                prop_assert_eq!(&blocks.nearest_distances(level, &centres), &least);
+                prop_assert_eq!(&blocks.search::<DISTANCE>(level, &centres), &least);
+                let numbers = blocks.search::<NUMBER>(level, &centres).into_iter();
+                prop_assert_eq!(&Vec::from_iter(numbers.map(|x| x.to_bits() as i64)), &owners);
                 prop_assert_eq!(&tiles.nearest_distances(level, &centres), &least);
                 prop_assert_eq!(&tiles.nearest(level, &centres), &owners);
                 prop_assert_eq!(&tiles.distances(level, &centres), &all);
