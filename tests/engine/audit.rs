@@ -126,7 +126,7 @@ pub fn audit(
         );
         let readings = match choice {
             Choice::First => Some(vec![situation.first()]),
-            Choice::Random => readings(&situation, account),
+            Choice::Random | Choice::Dcba => readings(&situation, account),
         };
         let Some(readings) = readings else {
             return Ok(false);

@@ -174,7 +174,7 @@ macro_rules! hold_all {
     };
 }
 
-hold_all!(cell_like: CellLike, tissues: Tissue, active_membranes: Active, schemas: Schemas, twins: Twins);
+hold_all!(cell_like: CellLike, tissues: Tissue, active_membranes: Active, schemas: Schemas, twins: Twins, blocks: Blocks);
 
 fn explored(text: &str, bounds: Bounds) -> Exploration {
     explore(&start(&Written::text(text).program(), seeded(0)), &bounds).unwrap()

@@ -78,6 +78,10 @@ fn random_steps_are_legal(case: &Case) -> Result<bool, Fault> {
     audit_run(case, Choice::Random)
 }
 
+fn proportional_steps_are_legal(case: &Case) -> Result<bool, Fault> {
+    audit_run(case, Choice::Dcba)
+}
+
 fn first_is_the_naive_first(case: &Case) -> Result<bool, Fault> {
     audit_run(case, Choice::First)
 }
@@ -145,8 +149,8 @@ fn one_seed_gives_one_run(case: &Case) -> Result<bool, Fault> {
     });
     let [one, three] = &*POOLS;
     let mut moved = false;
-    for choice in [Choice::Random, Choice::First] {
-        let options = |tuning| Options { seed: case.seed, choice: Some(choice), tuning };
+    for choice in [Choice::Random, Choice::First, Choice::Dcba] {
+        let options = |tuning| Options { choice: Some(choice), tuning, ..seeded(case.seed) };
         let expected = one.install(|| record(case, options(Tuning::default()), true))?;
         moved |= expected.len() > 1;
         for (variant, tuning, pool, traced) in [
@@ -179,6 +183,7 @@ macro_rules! hold_all {
             $profile,
             random_steps_are_legal: 1_500,
             first_is_the_naive_first: 1_500,
+            proportional_steps_are_legal: 400,
             every_successor_occurs: 600,
             one_seed_gives_one_run: 150
         );)+
@@ -186,4 +191,5 @@ macro_rules! hold_all {
 }
 
 hold_all!(cell_like: CellLike, tissues: Tissue, active_membranes: Active, schemas: Schemas, twins: Twins);
+hold!(blocks, Blocks, random_steps_are_legal: 500, proportional_steps_are_legal: 500, every_successor_occurs: 300, one_seed_gives_one_run: 100);
 hold!(large_schemas, LargeSchemas, random_steps_are_legal: 24, first_is_the_naive_first: 40, one_seed_gives_one_run: 16);

@@ -60,6 +60,40 @@ fn an_object_with_a_value_serves_one_use() {
 }
 
 #[test]
+fn guards_count_and_promoters_read_any() {
+    let outcomes = |system| {
+        Vec::from_iter(BTreeSet::from_iter(
+            (0..80).map(|seed| after_a_step(system, seed).remove(0)),
+        ))
+    };
+    assert_eq!(outcomes("cell a { objects t z(3); t -> (y(1), out) if z(p) z(q); }"), [""]);
+    assert_eq!(outcomes("cell a { objects t z(3); t -> (y(1), out) unless z(p) z(q); }"), ["y1"]);
+    assert_eq!(
+        outcomes("cell a { objects t z([1, 2, 3]); t -> (y(p), out) if z(p); }"),
+        ["y1", "y2", "y3"]
+    );
+    assert_eq!(
+        outcomes("cell a { objects t z([1, 2, 4]); t -> (y(p + q), out) if z(p) z(q); }"),
+        ["y3", "y5", "y6"]
+    );
+    assert_eq!(
+        outcomes("cell a { objects z([1, 2, 4]); best 1 z(b) z(p) -> (y(10 * b[1] + p), out); }"),
+        ["y12", "y14"]
+    );
+}
+
+#[test]
+fn a_tournament_among_many_does_not_list_the_triples() {
+    let run = finish(
+        &model(
+            "cell a { objects z(i) for i in 1..19683; z(p) z(q) z(r) -> z(min(p, min(q, r))); } output a;",
+        ),
+        1,
+    );
+    assert_eq!((run.steps(), run.output().values[0].value.as_f64()), (9, Some(1.0)));
+}
+
+#[test]
 fn a_list_rule_that_would_take_nothing_is_not_applicable() {
     assert_eq!(finish(&model("cell a { all z(xs) -> y(1); }"), 1).steps(), 0);
 }
@@ -100,9 +134,11 @@ fn threads_and_thresholds_change_no_run() {
         let program = Arc::clone(bundled(name, &[("T", "12")]).compile().unwrap().program());
         let trace = |threads, tuning| {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-                let mut simulation =
-                    Simulation::new(program.clone(), Options { seed: 9, choice: None, tuning })
-                        .unwrap();
+                let mut simulation = Simulation::new(
+                    program.clone(),
+                    Options { seed: 9, tuning, ..Options::default() },
+                )
+                .unwrap();
                 Vec::from_iter(std::iter::from_fn(|| simulation.step_traced().unwrap()))
             })
         };

@@ -24,6 +24,7 @@ pub enum Kind {
     At,
     Caret,
     Colon,
+    DoubleColon,
     Comma,
     Dots,
     Semicolon,
@@ -238,6 +239,7 @@ fn pair(first: char, second: char) -> Option<Kind> {
     Some(match (first, second) {
         ('-' | '−' | '–', '>') | ('−', '→') => Kind::Arrow,
         ('.', '.') => Kind::Dots,
+(':', ':') => Kind::DoubleColon,
         ('=', '=') => Kind::Equal,
         ('!', '=') => Kind::NotEqual,
         ('<', '=') => Kind::LessOrEqual,

@@ -40,7 +40,8 @@ pub const MODES: &[(&str, Mode)] = &[
 ];
 pub const PRIORITIES: &[(&str, Priorities)] =
     &[("strong", Priorities::Strong), ("weak", Priorities::Weak)];
-pub const CHOICES: &[(&str, Choice)] = &[("random", Choice::Random), ("first", Choice::First)];
+pub const CHOICES: &[(&str, Choice)] =
+    &[("random", Choice::Random), ("first", Choice::First), ("dcba", Choice::Dcba)];
 pub const ELEMENTS: &[(&str, Element)] =
     &[("bool", Element::Bool), ("int", Element::Int), ("real", Element::Real)];
 

@@ -3,12 +3,13 @@
 use std::ops::ControlFlow;
 
 use rayon::prelude::*;
+use vesicle_model::Diagnostic;
 
 use crate::program::form::locals;
 use crate::program::rule::Term;
 use crate::program::{Program, Stock};
 use crate::random::{Key, Purpose};
-use crate::step::{Configuration, Fault};
+use crate::step::{Configuration, Fault, Moment};
 use crate::store::{
     Amounts, Batch, Contents, ENVIRONMENT, Holdings, Lane, Multiset, Overflow, Sweep, Tree, Valued,
 };
@@ -84,16 +85,10 @@ impl Stock {
 }
 
 impl Configuration {
-    pub(crate) fn first(
-        program: &Program,
-        key: Key,
-        tuning: &Tuning,
-    ) -> Result<Configuration, vesicle_model::Diagnostic> {
-        let mut tree = Tree::new(program.labels.0.len());
-        for founder in &program.founders[1..] {
-            tree.add(founder.label, founder.parent, founder.charge);
-        }
-        tree.settle();
+    pub(crate) fn first(moment: &Moment) -> Result<Configuration, Diagnostic> {
+        let Moment { program, key, tuning, .. } = *moment;
+        check_memory(moment)?;
+        let tree = Tree::founded(program);
         let fill = |region: usize| {
             let holdings = fill(program, region as u32, key, tuning)?;
             Ok(Contents::new(holdings, tree.len() > tuning.crowd))
@@ -114,6 +109,30 @@ impl Configuration {
             .map_err(|fault| fault.describe(program, &tree))?;
         Ok(Configuration { tree, contents })
     }
+}
+
+/// Refuses a first configuration that cannot fit, before any of it is built.
+fn check_memory(moment: &Moment) -> Result<(), Diagnostic> {
+    // A count lies in a block, and on its way there in a sweep.
+    const COUNT_BYTES: u64 = 16;
+    let mut counts = 0u64;
+    for founder in &moment.program.founders {
+        for stock in moment.program.stocks[founder.stocks]
+            .iter()
+            .filter(|stock| !stock.nest.loops.is_empty())
+        {
+            let members = stock.terms.iter().map(|term| term.whole_lane().len);
+            let instances = stock.nest.size_in(&founder.context);
+            counts =
+                members.fold(counts, |sum, members| sum.saturating_add(members.min(instances)));
+            if counts > moment.memory / COUNT_BYTES {
+                return Err(
+                    moment.out_of_memory("the objects of the first configuration", stock.span)
+                );
+            }
+        }
+    }
+    Ok(())
 }
 
 fn fill(program: &Program, region: u32, key: Key, tuning: &Tuning) -> Result<Holdings, Fault> {

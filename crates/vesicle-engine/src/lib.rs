@@ -4,12 +4,14 @@
 //! and a [`Simulation`] makes the steps of one computation. The engine does no input or output.
 
 mod choose;
+mod circuit;
 mod compile;
 mod explore;
 mod founding;
 mod program;
 mod random;
 mod restore;
+mod running;
 mod simulation;
 mod step;
 mod store;
@@ -22,6 +24,7 @@ pub use explore::{Bounds, Cut, Exploration, Move, Moves, Shape, StateId, explore
 pub use program::alphabet::{Indices, ObjectId, Spelled};
 pub use program::{LabelId, Program, RuleId, RuleInfo};
 pub use restore::Stored;
+pub use running::Watcher;
 pub use simulation::{Options, Simulation};
 pub use step::{Obstacle, RunError, Shortage, Verdict};
 pub use store::Valued;

@@ -11,6 +11,8 @@ pub(crate) enum Purpose {
     JointChoice,
     Target,
     Values,
+    Outcome,
+    Binding,
 }
 
 /// A digest of the seed and of where in the run a stream is used.
@@ -33,6 +35,12 @@ impl Key {
 
     pub fn stream(self, purpose: Purpose, membrane: u32) -> Rng {
         Rng::seed_from_u64(self.with((purpose as u64) << 32 | u64::from(membrane)).0)
+    }
+}
+
+impl From<Key> for u64 {
+    fn from(key: Key) -> u64 {
+        key.0
     }
 }
 
@@ -66,5 +74,23 @@ pub(crate) fn deal(
         if share > 0 {
             give(taker, share);
         }
+    }
+}
+
+/// Passes each position its part of `copies`, each of which falls to one with a chance in
+/// proportion to its weight. The weights are above zero.
+#[inline]
+pub(crate) fn multinomial(
+    rng: &mut Rng,
+    mut copies: u64,
+    weights: &[f64],
+    mut give: impl FnMut(usize, u64),
+) {
+    let mut rest: f64 = weights.iter().sum();
+    for (position, weight) in weights.iter().enumerate() {
+        let last = position + 1 == weights.len() || copies == 0 || *weight >= rest;
+        let share = if last { copies } else { binomial(rng, copies, weight / rest) };
+        (copies, rest) = (copies - share, rest - weight);
+        give(position, share);
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use vesicle_model::{Choice, Diagnostic};
 
 use crate::program::{LabelId, Program, RuleId};
-use crate::random::Key;
 use crate::step::{Configuration, Moment, RunError, Stepper, Verdict};
 use crate::store::ENVIRONMENT;
 use crate::trace::{Phase, Step};
@@ -19,6 +18,8 @@ pub struct Options {
     pub seed: u64,
     /// Overrides the file's `choice`.
     pub choice: Option<Choice>,
+    /// Roughly the bytes at which the run stops with an error; 8 GiB if there is none.
+    pub memory: Option<u64>,
     /// Changes the speed only.
     pub tuning: Tuning,
 }
@@ -35,32 +36,13 @@ pub struct Simulation {
     failure: Option<RunError>,
 }
 
-fn moment<'a>(
-    program: &'a Program,
-    options: &'a Options,
-    step: u64,
-    phase: usize,
-    traced: bool,
-) -> Moment<'a> {
-    let key = Key::new(options.seed).with(step).with(phase as u64);
-    Moment {
-        program,
-        phase,
-        choice: options.choice.unwrap_or(program.choice),
-        key,
-        tuning: &options.tuning,
-        traced,
-    }
-}
-
 impl Simulation {
     /// Builds the first configuration.
     pub fn new(program: Arc<Program>, options: Options) -> Result<Simulation, Diagnostic> {
         let _span =
             tracing::info_span!("first configuration", membranes = program.founders.len() - 1)
                 .entered();
-        let key = moment(&program, &options, 0, 0, false).key;
-        let configuration = Configuration::first(&program, key, &options.tuning)?;
+        let configuration = Configuration::first(&Moment::new(&program, &options, 0, 0, false))?;
         Ok(Simulation::at(program, options, configuration, 0))
     }
 
@@ -76,15 +58,12 @@ impl Simulation {
 
     /// The same run, elsewhere.
     pub(crate) fn moved_to(&self, configuration: Configuration, steps: u64) -> Simulation {
-        let mut moved = Simulation::at(self.program.clone(), self.options, configuration, steps);
-        moved.set_memory_limit(self.stepper.memory.limit);
-        moved
+        Simulation::at(self.program.clone(), self.options, configuration, steps)
     }
 
-    /// Makes division and creation stop the run before its membranes take more than about so
-    /// many bytes. The default is 8 GiB.
+    /// Changes [`Options::memory`] for the steps to come.
     pub fn set_memory_limit(&mut self, bytes: u64) {
-        self.stepper.memory.limit = bytes;
+        self.options.memory = Some(bytes);
     }
 
     /// Makes one step. Returns `false`, and counts nothing, if the system has halted.
@@ -110,7 +89,7 @@ impl Simulation {
         let _span = tracing::debug_span!("step", number = step).entered();
         let mut used = false;
         for phase in 0..self.program.phase_count() {
-            let moment = moment(&self.program, &self.options, step, phase, trace.is_some());
+            let moment = Moment::new(&self.program, &self.options, step, phase, trace.is_some());
             match self.stepper.phase(&moment, &mut self.configuration) {
                 Ok(false) => continue,
                 Ok(true) => used = true,
@@ -129,6 +108,22 @@ impl Simulation {
         Ok(used)
     }
 
+    /// Whether no step has failed.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.failure.is_none()
+    }
+
+    /// Roughly how many instances have been used since this was last asked.
+    pub(crate) fn last_uses(&mut self) -> u64 {
+        std::mem::take(&mut self.stepper.uses_made)
+    }
+
+    /// For when steps have been made to the configuration by other means.
+    pub(crate) fn jump_to(&mut self, steps: u64) {
+        self.steps = steps;
+        self.stepper.wake_all(&self.configuration);
+    }
+
     fn is_out_of_steps(&self) -> bool {
         self.program.halt_after.is_some_and(|last| self.steps >= last)
     }
@@ -136,7 +131,7 @@ impl Simulation {
     /// Whether no rule is applicable, or the file's `halt after` has been reached.
     pub fn is_halted(&self) -> bool {
         let idle = |phase| {
-            !self.configuration.has_applicable_rule(&moment(
+            !self.configuration.has_applicable_rule(&Moment::new(
                 &self.program,
                 &self.options,
                 0,
@@ -156,7 +151,7 @@ impl Simulation {
         prefix: &[i64],
         most: usize,
     ) -> Option<Vec<Verdict>> {
-        let moment = moment(&self.program, &self.options, 0, 0, false);
+        let moment = Moment::new(&self.program, &self.options, 0, 0, false);
         self.configuration.why(moment, self.region(region)?.number, rule, prefix, most)
     }
 

@@ -9,11 +9,13 @@ pub struct Tuning {
     pub(crate) parallel: u64,
     /// The number of membranes from which their contents are kept packed.
     pub(crate) crowd: usize,
+    /// Whether a circuit is built at once, and not only when it has been earned.
+    pub(crate) eager_circuit: bool,
 }
 
 impl Tuning {
     /// Every fast path and every split across threads, however small the system. For tests.
-    pub const EAGER: Tuning = Tuning { lane: 1, parallel: 1, crowd: 0 };
+    pub const EAGER: Tuning = Tuning { lane: 1, parallel: 1, crowd: 0, eager_circuit: true };
 
     /// Into how many pieces to split so much work.
     #[inline]
@@ -31,6 +33,6 @@ impl Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         // Waking the pool costs about 12 µs, which two threads win back from about 50 µs of work.
-        Tuning { lane: 32, parallel: 50_000, crowd: 20_000 }
+        Tuning { lane: 32, parallel: 50_000, crowd: 20_000, eager_circuit: false }
     }
 }

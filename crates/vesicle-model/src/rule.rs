@@ -192,7 +192,7 @@ pub enum Action {
     Exchange(Box<Exchange>),
 }
 
-/// `name: @tag once action when + if promoters unless inhibitors for ...;`
+/// `name: @tag once action when + if promoters unless inhibitors :: probability for ...;`
 #[derive(Clone, Debug)]
 pub struct Rule {
     /// What priorities and traces call it.
@@ -209,6 +209,8 @@ pub struct Rule {
     pub promoters: Vec<Multiset>,
     /// None may be there.
     pub inhibitors: Vec<Multiset>,
+    /// Its share of the uses of the rules with its left side.
+    pub probability: Option<Box<Expr>>,
     /// Its instances.
     pub generator: Generator,
     /// The whole rule.

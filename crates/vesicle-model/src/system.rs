@@ -67,6 +67,8 @@ pub enum Choice {
     Random,
     /// By written order.
     First,
+    /// By sharing contested objects in proportion, as population dynamics P systems do.
+    Dcba,
 }
 
 /// A statement that gives a name its meaning, or constrains one.

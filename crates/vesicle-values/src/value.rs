@@ -27,13 +27,13 @@ pub enum Value {
 }
 
 impl Value {
-    /// An int, or a real that is exactly a whole number within 2^53.
+    /// An int, or a real that is exactly a whole number below 2^53, which may itself be a rounding.
     #[inline]
     pub fn whole(&self) -> Option<i128> {
         const EXACT: f64 = (1u64 << 53) as f64;
         match *self {
             Value::Int(int) => Some(int),
-            Value::Real(real) if real.abs() <= EXACT && real as i64 as f64 == real => {
+            Value::Real(real) if real.abs() < EXACT && real as i64 as f64 == real => {
                 Some((real as i64).into())
             }
             _ => None,

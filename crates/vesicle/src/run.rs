@@ -20,6 +20,12 @@ pub struct Limits<'a> {
 }
 
 impl Limits<'_> {
+    /// Reports the steps made, and says whether there is no interrupt.
+    fn go_on(&self, made: u64) -> bool {
+        self.progress.inspect(|progress| progress.store(made, Relaxed));
+        self.interrupt.is_none_or(|flag| !flag.load(Relaxed))
+    }
+
     /// At most this many more steps.
     pub fn steps(steps: u64) -> Self {
         Self { steps: Some(steps), ..Self::default() }
@@ -81,7 +87,17 @@ impl Run {
 
     /// Steps until the system halts or a limit is met. Halting at the last step allowed is halting.
     pub fn run(&mut self, limits: Limits) -> Result<Stop, Error> {
-        self.drive(limits, Self::step)
+        let _span = tracing::info_span!("run", seed = self.simulation.seed()).entered();
+        let (start, most) = (self.steps(), limits.steps.unwrap_or(u64::MAX));
+        let mut go_on = limits.go_on(0);
+        if go_on {
+            let mut watcher = |steps| {
+                go_on = limits.go_on(steps - start);
+                go_on
+            };
+            self.simulation.run(most, &mut watcher).map_err(|error| self.failure(error))?;
+        }
+        Ok(self.stop(self.steps() - start == most, go_on))
     }
 
     /// Like [`Run::run`], and shows `observe` each step with the run as it stands after it.
@@ -90,28 +106,23 @@ impl Run {
         limits: Limits,
         mut observe: impl FnMut(&Step, &Run),
     ) -> Result<Stop, Error> {
-        self.drive(limits, |run| Ok(run.step_traced()?.map(|step| observe(&step, run)).is_some()))
-    }
-
-    fn drive(
-        &mut self,
-        limits: Limits,
-        mut step: impl FnMut(&mut Self) -> Result<bool, Error>,
-    ) -> Result<Stop, Error> {
         let _span = tracing::info_span!("run", seed = self.simulation.seed()).entered();
-        let (never, unwatched) = (AtomicBool::new(false), AtomicU64::new(0));
-        let interrupt = limits.interrupt.unwrap_or(&never);
-        let progress = limits.progress.unwrap_or(&unwatched);
         for made in 0..limits.steps.unwrap_or(u64::MAX) {
-            if interrupt.load(Relaxed) {
+            if !limits.go_on(made) {
                 return Ok(Stop::Interrupted);
             }
-            if !step(self)? {
-                return Ok(Stop::Halted);
-            }
-            progress.store(made + 1, Relaxed);
+            let Some(step) = self.step_traced()? else { return Ok(Stop::Halted) };
+            observe(&step, self);
         }
-        Ok(if self.is_halted() { Stop::Halted } else { Stop::Steps })
+        Ok(self.stop(true, true))
+    }
+
+    fn stop(&self, made_all: bool, undisturbed: bool) -> Stop {
+        match (made_all, undisturbed) {
+            (true, _) if !self.is_halted() => Stop::Steps,
+            (false, false) => Stop::Interrupted,
+            _ => Stop::Halted,
+        }
     }
 
     /// The steps made so far.

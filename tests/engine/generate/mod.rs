@@ -1,5 +1,6 @@
 //! Seeded random systems, as text with one statement a line.
 
+mod blocks;
 mod plain;
 mod schemas;
 
@@ -23,6 +24,10 @@ pub enum Profile {
     LargeSchemas,
     /// One of the first three, in which some membranes come as equal siblings.
     Twins,
+    /// One of the first three, without changes of structure, and with rules that keep it going.
+    Static,
+    /// Rules with probabilities.
+    Blocks,
 }
 
 impl Profile {
@@ -30,6 +35,26 @@ impl Profile {
         let mut dice = Dice::new(seed ^ (self as u64) << 56);
         let lines = match self {
             Self::CellLike | Self::Tissue | Self::Active => plain::system(dice, self),
+            Self::Blocks => blocks::system(dice),
+            Self::Static => {
+                let profile = dice.pick(&[Self::CellLike, Self::Tissue, Self::Active]);
+                let mut lines = Vec::new();
+                for line in profile.system(seed).lines() {
+                    if !["divide", "separate", "create"].iter().any(|effect| line.contains(effect))
+                        || line.contains("priority")
+                    {
+                        lines.push(line.replace(" dissolve", ""));
+                    } else if let Some((rule, _)) = line.split_once("->") {
+                        lines.push(format!("{rule}-> a;"));
+                    }
+                    if line.starts_with("objects")
+                        && !lines.iter().any(|line| line.starts_with("phases"))
+                    {
+                        lines.push(format!("{} -> a b;", dice.pick(&["a", "b", "c", "d"])));
+                    }
+                }
+                lines
+            }
             Self::Twins => {
                 let profile = dice.pick(&[Self::CellLike, Self::Tissue, Self::Active]);
                 with_twins(&profile.system(seed), dice)

@@ -81,6 +81,7 @@ fn describe(expected: Expected, end: &str) -> String {
             Kind::Arrow => "`->`",
             Kind::Assign => "`=`",
             Kind::Colon => "`:`",
+            Kind::DoubleColon => "`::`",
             Kind::Comma => "`,`",
             Kind::Dots => "`..`",
             Kind::Greater => "`>`",

@@ -9,7 +9,7 @@ use vesicle_model::{
 };
 
 use super::explain::none_of;
-use super::expression::generator;
+use super::expression::{expression, generator};
 use super::input::{
     Expected, Grammar, Input, Parsed, clause, fail, keyword, name, push, separated, token,
 };
@@ -36,6 +36,8 @@ pub fn rule(start: Input<'_>) -> Parsed<'_, Rule> {
     let (input, when) = charge_clause("when").parse(input)?;
     let (input, promoters) = guards("if").parse(input)?;
     let (input, inhibitors) = guards("unless").parse(input)?;
+    let (input, probability) =
+        clause(token(Kind::DoubleColon), expression.map(Box::new)).parse(input)?;
     let (input, generator) = generator(input)?;
     let rule = Rule {
         name: rule_name,
@@ -45,6 +47,7 @@ pub fn rule(start: Input<'_>) -> Parsed<'_, Rule> {
         when,
         promoters,
         inhibitors,
+        probability,
         generator,
         span: input.since(start),
     };

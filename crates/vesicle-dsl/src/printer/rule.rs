@@ -4,7 +4,7 @@ use vesicle_model::{
     Action, Charge, Effect, Item, Multiset, Offspring, Parcel, Place, Priority, Rewrite, Rule,
 };
 
-use super::expression::{generated, generator};
+use super::expression::{expression, generated, generator};
 use super::layout::join;
 use super::multiset::{items, label, multiset, or_lambda, symbol};
 use super::names::name;
@@ -56,6 +56,7 @@ fn clauses(rule: &Rule, starts_statement: bool) -> Vec<String> {
     pieces.extend(charge("when", rule.when));
     pieces.extend(guards("if", &rule.promoters));
     pieces.extend(guards("unless", &rule.inhibitors));
+    pieces.extend(rule.probability.iter().map(|chance| format!(":: {}", expression(chance))));
     pieces.extend(generator(&rule.generator).map(|loops| format!("for {loops}")));
     pieces
 }

@@ -199,6 +199,8 @@ pub struct Rule<T> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[serde(serialize_with = "on_one_line")]
     pub inhibitors: Vec<T>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probability: Option<T>,
     #[serde(rename = "for", skip_serializing_if = "Option::is_none")]
     pub generator: Option<T>,
 }

@@ -167,6 +167,7 @@ impl Reader<'_> {
             when: self.optional(written.when, charge),
             promoters: self.all(&written.promoters, taken),
             inhibitors: self.all(&written.inhibitors, taken),
+            probability: self.optional(written.probability, expression).map(Box::new),
             generator: self.or_default(written.generator, ranges),
             action: self.action(written, span)?,
             span,
@@ -186,7 +187,10 @@ impl Reader<'_> {
             rule.gives,
             rule.takes,
         ];
-        let single = action.iter().chain([&rule.name, &rule.when, &rule.generator]).flatten();
+        let single = action
+            .iter()
+            .chain([&rule.name, &rule.when, &rule.probability, &rule.generator])
+            .flatten();
         let lists = [&rule.tags, &rule.promoters, &rule.inhibitors].into_iter().flatten();
         let spans = single.chain(lists).map(|text| self.span(text));
         spans.reduce(Span::to).unwrap_or(self.file.span(0..0))

@@ -138,6 +138,7 @@ fn rule(rule: &Rule) -> document::Rule<String> {
         when: rule.when.map(sign),
         promoters: each(&rule.promoters, |guard| multiset(guard)),
         inhibitors: each(&rule.inhibitors, |guard| multiset(guard)),
+        probability: rule.probability.as_deref().map(expression),
         generator: generator(&rule.generator),
         ..Default::default()
     };

@@ -182,6 +182,7 @@ impl Random {
             when: self.maybe(Self::charge),
             promoters: self.list(0, |r| r.multiset(false)),
             inhibitors: self.list(0, |r| r.multiset(false)),
+            probability: self.maybe(Self::expr).map(Box::new),
             generator: self.generator(),
             span: Span::default(),
         }
@@ -305,7 +306,7 @@ impl Random {
             name: self.maybe(Self::name),
             mode: self.pick(&[Maximal, Flat, Sequential, Asynchronous, Minimal]),
             priorities: self.pick(&[Priorities::Strong, Priorities::Weak]),
-            choice: self.pick(&[Choice::Random, Choice::First]),
+            choice: self.pick(&[Choice::Random, Choice::First, Choice::Dcba]),
             definitions: self.list(1, Self::definition),
             phases: self.list(0, Self::name),
             groups: self.list(0, |r| Group { name: r.name(), bound: r.expr() }),

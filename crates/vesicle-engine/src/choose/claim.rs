@@ -6,10 +6,12 @@ use vesicle_model::Charge;
 use crate::program::rule::quotient;
 
 /// Something of one region that is used up, or agreed on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Resource {
     Object(u64),
-    /// An object with a value, by its position.
+    /// All objects with values of one name, by their number.
+    Carrier(usize),
+    /// One of the best of them, by its position.
     Value(usize),
     Group(usize),
     /// The one use of an instance marked `once`, by its number in the membrane.
@@ -49,7 +51,8 @@ impl Claim {
         Claim { key: (region, resource), need: 0, have: 0, stance: Some(stance) }
     }
 
-    /// Leaves one claim for each resource, and returns how many uses fit.
+    /// Leaves one claim for each resource, or none if they contradict each other, and returns how
+    /// many uses fit.
     pub fn merge(claims: &mut Claims) -> u64 {
         claims.sort_unstable_by_key(|claim| claim.key);
         let mut possible = true;
@@ -62,7 +65,10 @@ impl Claim {
             }
             same
         });
-        let times = claims.iter().map(|claim| quotient(claim.have, claim.need)).min();
-        if possible { times.unwrap_or(u64::MAX) } else { 0 }
+        if !possible {
+            claims.clear();
+            return 0;
+        }
+        claims.iter().map(|claim| quotient(claim.have, claim.need)).min().unwrap_or(u64::MAX)
     }
 }

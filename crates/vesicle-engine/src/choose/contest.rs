@@ -19,13 +19,13 @@ pub(super) struct Bid {
 
 /// A claim whose resource has been numbered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Demand {
+pub(crate) struct Demand {
     pub pool: u32,
     pub need: u64,
     pub stance: Option<Stance>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pool {
     pub left: u64,
     /// The stance of the bids in use, and how many they are.
@@ -40,16 +40,23 @@ pub(crate) struct Contest {
     pub(super) demands: Vec<Demand>,
     pub(super) pools: Vec<Pool>,
     pub(super) table: Table,
+    /// Whether objects are shared by DCBA, and not dealt.
+    pub(super) proportional: bool,
     /// For each demand until [`Self::open`]: its resource, how much there is, and its position.
     keys: Vec<((u32, Resource), u64, u32)>,
 }
 
 impl Contest {
     pub fn clear(&mut self) {
+        self.clear_bids(0);
+    }
+
+    /// Starts a contest over so many numbered resources.
+    pub fn clear_bids(&mut self, pools: usize) {
         self.ranking.clear();
         self.bids.clear();
         self.demands.clear();
-        self.pools.clear();
+        self.pools.resize(pools, Pool::default());
         self.keys.clear();
     }
 
@@ -59,6 +66,24 @@ impl Contest {
         for claim in claims {
             self.keys.push((claim.key, claim.have, self.demands.len() as u32));
             self.demands.push(Demand { pool: 0, need: claim.need, stance: claim.stance });
+        }
+        self.bids.push(Bid { owner, vertex, demands: first..self.demands.len() as u32, times: 0 });
+    }
+
+    /// As [`Self::enter`], for resources that are numbered already and hold `counts`.
+    #[inline]
+    pub fn enter_numbered(
+        &mut self,
+        owner: u32,
+        demands: &[Demand],
+        vertex: Option<Vertex>,
+        counts: &[u64],
+    ) {
+        let first = self.demands.len() as u32;
+        for &demand in demands {
+            self.pools[demand.pool as usize] =
+                Pool { left: counts[demand.pool as usize], ..Pool::default() };
+            self.demands.push(demand);
         }
         self.bids.push(Bid { owner, vertex, demands: first..self.demands.len() as u32, times: 0 });
     }

@@ -17,7 +17,9 @@ const MOST_DEALS: usize = 32;
 #[derive(Debug, Default)]
 pub(super) struct Table {
     /// Each player's bid and the uses that its shares allow.
-    players: Vec<(usize, u64)>,
+    pub players: Vec<(usize, u64)>,
+    /// For DCBA, the sum of each pool's weights.
+    pub weights: Vec<f64>,
     /// Pool, player, need, and share.
     hands: Vec<(u32, u32, u64, u64)>,
 }
@@ -28,24 +30,37 @@ impl Contest {
         let mut table = std::mem::take(&mut self.table);
         table.players.clear();
         table.players.extend(bids.map(|bid| (bid, 0)));
+        if self.proportional {
+            self.distribute(&mut table, rng);
+        } else {
+            self.deal_out(&mut table, rng);
+        }
+        self.table = table;
+    }
+
+    /// Keeps the players that fit once more, each with its room.
+    pub(super) fn drop_stuck(&self, players: &mut Vec<(usize, u64)>) {
+        players.retain_mut(|(bid, room)| {
+            *room = self.room(*bid);
+            *room > 0
+        });
+    }
+
+    fn deal_out(&mut self, table: &mut Table, rng: &mut Rng) {
         let mut before = usize::MAX;
         for deals in 0.. {
-            table.players.retain_mut(|(bid, room)| {
-                *room = self.room(*bid);
-                *room > 0
-            });
+            self.drop_stuck(&mut table.players);
             let playing = table.players.len();
             if playing <= 1 || playing == before || deals == MOST_DEALS {
                 break;
             }
             before = playing;
-            self.deal_round(&mut table, rng);
+            self.deal_round(table, rng);
         }
         self.finish(&mut table.players, rng);
-        self.table = table;
     }
 
-    fn deal_round(&mut self, Table { players, hands }: &mut Table, rng: &mut Rng) {
+    fn deal_round(&mut self, Table { players, hands, .. }: &mut Table, rng: &mut Rng) {
         hands.clear();
         let mut stances = false;
         for (player, &(bid, _)) in players.iter().enumerate() {

@@ -3,12 +3,13 @@
 
 mod claim;
 mod contest;
+mod dcba;
 mod dealing;
 mod enumerate;
 mod modes;
 mod ranking;
 
 pub(crate) use claim::{Claim, Claims, Resource, Stance};
-pub(crate) use contest::Contest;
+pub(crate) use contest::{Contest, Demand};
 pub(crate) use enumerate::{Allowance, Pick, Symmetry, Tally};
 pub(crate) use ranking::Ranking;

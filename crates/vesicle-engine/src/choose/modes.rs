@@ -11,11 +11,12 @@ impl Contest {
     /// Decides how often each bid is used. There is at least one bid.
     pub fn choose(&mut self, mode: Mode, choice: Choice, stream: impl FnOnce() -> Rng) {
         self.open();
+        self.proportional = choice == Choice::Dcba;
         let all = 0..self.bids.len();
         let maximal = matches!(mode, Mode::Maximal | Mode::Flat);
         match (mode, choice) {
             (Mode::Sequential, Choice::First) => self.set(0, 1),
-            (Mode::Sequential, Choice::Random) => self.set(stream().random_range(all), 1),
+            (Mode::Sequential, _) => self.set(stream().random_range(all), 1),
             (_, Choice::First) if self.ranking.is_empty() => {
                 all.for_each(|bid| self.raise(bid, u64::MAX))
             }
@@ -32,7 +33,7 @@ impl Contest {
                 // Going down the order cannot reach every valid choice: two lower rules may each
                 // starve the rule above the other. A blind draw can, and is kept if it is valid.
                 let mut leaders: Vec<usize> = all.clone().filter(|&bid| standings[bid].1).collect();
-                if rng.random_ratio(4, 8.max(leaders.len() as u32)) {
+                if !self.proportional && rng.random_ratio(4, 8.max(leaders.len() as u32)) {
                     self.choose_blindly(mode, rng);
                     if self.respects_priority(&mut leaders) {
                         return;

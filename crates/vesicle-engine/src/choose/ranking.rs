@@ -18,6 +18,17 @@ impl Section {
     }
 }
 
+pub(crate) struct Standing<'a> {
+    section: Section,
+    depths: &'a [u32],
+}
+
+impl Standing<'_> {
+    pub fn is_on_top(&self, vertex: Option<Vertex>) -> bool {
+        vertex.is_none_or(|vertex| self.depths[self.section.place(vertex) as usize] == 0)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Ranking {
     /// Sorted, and always to a higher number.
@@ -54,6 +65,20 @@ impl Ranking {
         );
         self.len += high - low + 1;
         Some(section)
+    }
+
+    /// How `vertices` stand to each other, unless they are all one.
+    pub fn standing(
+        &mut self,
+        order: &Order,
+        vertices: impl Iterator<Item = Vertex> + Clone,
+    ) -> Option<Standing<'_>> {
+        self.clear();
+        let section = self.append(order, vertices.clone())?;
+        Some(Standing {
+            section,
+            depths: self.depths(vertices.map(|vertex| section.place(vertex))),
+        })
     }
 
     /// Adds another ranking, and returns by how much its vertices have moved.

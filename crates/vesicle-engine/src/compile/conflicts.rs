@@ -30,7 +30,8 @@ fn point(id: u64) -> Ids {
 impl Program {
     pub(crate) fn exhaustive(&self) -> &Program {
         self.exhaustive.get_or_init(|| {
-            let mut program = Program { joint_labels: Vec::new(), ..self.clone() };
+            let mut program =
+                Program { joint_labels: Vec::new(), has_blocks: false, ..self.clone() };
             program.kinds.iter_mut().for_each(|kind| kind.stages.clear());
             let rules = program.kinds.iter_mut().flat_map(|kind| &mut kind.rules);
             rules
@@ -112,14 +113,13 @@ fn bind_links(program: &mut Program) {
     let mut bound = bound_links(program).into_iter();
     for rule in program.kinds.iter_mut().flat_map(|kind| &mut kind.rules) {
         rule.links.iter_mut().zip(&mut bound).for_each(|(link, bound)| link.bound = bound);
-        rule.has_variants =
-            rule.links.iter().any(|link| link.bound) || !rule.extras().binders.is_empty();
+        rule.has_variants = rule.links.iter().any(|link| link.bound);
     }
 }
 
 fn carriers(rule: &Rule, link: Option<usize>) -> impl Iterator<Item = Ids> {
     let taken =
-        rule.extras().binders.iter().filter(move |binder| binder.takes && binder.link == link);
+        rule.extras().binders.iter().filter(move |binder| binder.takes() && binder.link == link);
     taken.map(|binder| point(CARRIERS + binder.carrier as u64))
 }
 
@@ -177,8 +177,10 @@ fn judge(
         verdict.joint |= rule.links.iter().any(|link| link.bound)
             || !matches!(program.mode, Mode::Maximal | Mode::Flat);
         // Functions share the membrane's stream, so they must run in a fixed order.
-        verdict.contested |= rule.has_variants || !rule.extras().makings.is_empty();
-        verdict.contested |= rule.competes_with_itself;
+        verdict.contested |= rule.has_variants
+            || !rule.extras().binders.is_empty()
+            || !rule.extras().makings.is_empty();
+        verdict.contested |= rule.competes_with_itself || rule.extras().probability.is_some();
         if is_ranked(verdict.rule) {
             rivals.union(*first_ranked.get_or_insert(number), number);
         }

@@ -2,8 +2,10 @@
 //!
 //! Interval arithmetic proves most. Where it cannot, the instances are walked, and not stored.
 
+use std::ops::ControlFlow;
+
 use smol_str::SmolStr;
-use vesicle_model::{Diagnostic, Domain, Element, Expr, ExprKind, Generator, Span};
+use vesicle_model::{BinaryOp, Diagnostic, Domain, Element, Expr, ExprKind, Generator, Span};
 use vesicle_values::{Code, Scope, Type};
 
 use super::lower::{INTEGERS, Interval};
@@ -144,6 +146,7 @@ impl<'a> Frame<'a> {
         }
         if let Some(filter) = &generator.filter {
             self.nest.filter = Some(self.form(filter, Role::Condition)?.0);
+            self.narrow(filter);
         }
         Ok(())
     }
@@ -169,6 +172,45 @@ impl<'a> Frame<'a> {
     ) -> Result<(), Diagnostic> {
         check_walk(self.size(), span)?;
         self.nest.try_for_all(self.contexts, visit)
+    }
+
+    /// As [`Self::walk`], but skips instances that differ only in inner variables beyond `reads`.
+    pub fn walk_values(
+        &self,
+        reads: Variables,
+        span: Span,
+        mut visit: impl FnMut(&[i64]) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let (outer, inner) = self.nest.split(reads);
+        check_walk(outer.size().saturating_mul(self.contexts.len() as u64), span)?;
+        let mut variables = vec![0; self.nest.width()];
+        outer.try_for_all(self.contexts, |_, known| {
+            variables[..known.len()].copy_from_slice(known);
+            inner
+                .for_each_within(&mut variables, &[], |first| ControlFlow::Break(visit(first)))
+                .break_value()
+                .unwrap_or(Ok(()))
+        })
+    }
+
+    /// Turns `j == i + 1` in a filter into a loop of one turn.
+    fn narrow(&mut self, condition: &Expr) {
+        let ExprKind::Binary(op, operands) = &condition.kind else { return };
+        if *op == BinaryOp::And {
+            return operands.iter().for_each(|operand| self.narrow(operand));
+        }
+        for (name, value) in [(&operands[0], &operands[1]), (&operands[1], &operands[0])] {
+            if let (BinaryOp::Equal, ExprKind::Name(name)) = (op, &name.kind)
+                && let Some(variable) =
+                    self.variable(name).filter(|&variable| variable >= self.nest.first)
+                && let Some(value) = self
+                    .lower(value)
+                    .filter(|value| value.total && value.form.variables() >> variable == 0)
+            {
+                let each = &mut self.nest.loops[variable - self.nest.first];
+                (each.pinned, each.length) = (Some(value.form), each.length.min(1));
+            }
+        }
     }
 
     pub fn has_instance(&self) -> bool {
@@ -260,10 +302,10 @@ impl<'a> Frame<'a> {
                 None => {
                     let value = code.eval(&locals(variables), None)?;
                     integer(&value).ok_or_else(|| match value.real() {
-                        Some(real) if real.fract() == 0.0 => {
-                            fault(format!("{value}, a real too large to be exact"))
-                                .hint("write it with integers, as in `10^18`")
-                        }
+                        Some(real) if real.fract() == 0.0 => fault(format!(
+                            "{value}, a real too large to be exact"
+                        ))
+                        .hint("write it with integers alone: `10^18` for `1e18`, and `//` for `/`"),
                         _ => fault(format!("{value}, which is not a whole number"))
                             .hint("`//` divides and rounds down"),
                     })?
@@ -278,18 +320,13 @@ impl<'a> Frame<'a> {
             }
         };
         let mut range: Option<Interval> = None;
-        if reads == 0 && self.has_instance() {
-            range = Some(Interval::point(value_at(&vec![0; self.names.len()])?));
-        } else if reads != 0 {
-            self.walk(expr.span, |_, variables| {
-                let value = Interval::point(
-                    value_at(variables)
-                        .map_err(|error| self.at_instance(error, reads, variables))?,
-                );
-                range = Some(range.map_or(value, |range| range.hull(value)));
-                Ok(())
-            })?;
-        }
+        self.walk_values(reads, expr.span, |variables| {
+            let value = Interval::point(
+                value_at(variables).map_err(|error| self.at_instance(error, reads, variables))?,
+            );
+            range = Some(range.map_or(value, |range| range.hull(value)));
+            Ok(())
+        })?;
         Ok(range.unwrap_or(Interval::point(1)))
     }
 }

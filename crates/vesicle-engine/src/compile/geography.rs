@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use crate::program::Program;
 use crate::program::rule::{LabelRef, Place};
+use crate::program::{LabelId, Program};
 
 /// Longer lists of kinds count as everywhere, which keeps the analyses linear.
 const FEW: usize = 16;
@@ -13,6 +13,7 @@ pub(super) struct Geography<'a> {
     /// For each kind, those of its membranes' parents; `None` if rules can change that.
     parents: Option<Vec<Vec<usize>>>,
     by_name: HashMap<&'a str, Vec<usize>>,
+    has_children: Vec<bool>,
 }
 
 fn note(kinds: &mut Vec<usize>, kind: usize) {
@@ -40,7 +41,12 @@ impl<'a> Geography<'a> {
         {
             note(by_name.entry(name).or_default(), label.kind);
         }
-        Geography { program, parents, by_name }
+        let mut has_children = vec![!settled; program.kinds.len()];
+        for founder in &program.founders[1..] {
+            has_children
+                [program.labels.get(program.founders[founder.parent as usize].label).kind] = true;
+        }
+        Geography { program, parents, by_name, has_children }
     }
 
     /// The kinds that a label can belong to; `None` for any.
@@ -59,6 +65,25 @@ impl<'a> Geography<'a> {
     /// The kinds of a kind's parents; `None` for any.
     pub fn parents_of(&self, kind: usize) -> Option<&[usize]> {
         Some(&self.parents.as_ref()?[kind][..]).filter(|kinds| kinds.len() <= FEW)
+    }
+
+    /// Whether some membrane may ever fit a place, seen from `kind`.
+    pub fn can_reach(&self, kind: usize, place: &Place) -> bool {
+        let inside = |child: usize, parent: usize| {
+            self.parents_of(child).is_none_or(|parents| parents.contains(&parent))
+        };
+        let outside = self.program.labels.get(LabelId::ENVIRONMENT).kind;
+        match (place, self.reach(kind, place)) {
+            (Place::Parent, _) => !self.program.kinds[kind].is_environment(),
+            (Place::Child(None), _) => self.has_children[kind],
+            (Place::Child(_), Some(kinds)) => kinds.iter().any(|&other| inside(other, kind)),
+            (Place::Neighbour(_), Some(kinds)) => kinds.iter().any(|&other| {
+                inside(other, kind)
+                    || inside(kind, other)
+                    || inside(kind, outside) && inside(other, outside)
+            }),
+            _ => true,
+        }
     }
 
     /// The kinds that a place can be, seen from `kind`; `None` for any.

@@ -31,16 +31,19 @@ impl<'a> Compiler<'a> {
             }));
         }
         // A label's context is its own indices, then the variables of each of its sections.
-        let mut kinds: IndexMap<(usize, Vec<usize>), Vec<LabelId>> = IndexMap::new();
+        let mut kinds: IndexMap<(SmolStr, usize, Vec<usize>), Vec<LabelId>> = IndexMap::new();
         let mut unused = vec![true; sections.len()];
-        for (number, (((_, indices), label), held)) in
+        for (number, (((name, indices), label), held)) in
             self.program.labels.0.iter_mut().zip(&self.structure.holding).enumerate()
         {
             label.context =
                 indices.iter().chain(held.iter().flat_map(|(_, values)| values)).copied().collect();
             held.iter().for_each(|(section, _)| unused[*section] = false);
-            let entry =
-                kinds.entry((indices.len(), held.iter().map(|(section, _)| *section).collect()));
+            let entry = kinds.entry((
+                name.clone(),
+                indices.len(),
+                held.iter().map(|(section, _)| *section).collect(),
+            ));
             label.kind = entry.index();
             entry.or_default().push(LabelId(number as u32));
         }
@@ -48,9 +51,9 @@ impl<'a> Compiler<'a> {
         kinds.extend(
             (0..sections.len())
                 .filter(|&section| unused[section])
-                .map(|section| ((0, vec![section]), Vec::new())),
+                .map(|section| ((SmolStr::default(), 0, vec![section]), Vec::new())),
         );
-        for ((arity, members), labels) in kinds {
+        for ((_, arity, members), labels) in kinds {
             let members: Vec<_> =
                 members.iter().map(|&section| (&sections[section], first_ids[section])).collect();
             let kind = self.kind(arity, &members, labels);

@@ -53,7 +53,7 @@ impl Compiler<'_> {
             };
         }
         let reads = forms.iter().fold(0, |set, form| set | form.variables());
-        frame.walk(label.span, |_, variables| {
+        frame.walk_values(reads, label.span, |variables| {
             let label = find(forms.iter().map(|form| form.eval(variables)).collect());
             label.map(&mut found).map_err(|error| frame.at_instance(error, reads, variables))
         })?;
@@ -78,7 +78,9 @@ impl Compiler<'_> {
             None => {
                 let error = unknown(label.name.span, name)
                     .suggest(name, declared.iter().map(|(name, _)| SmolStr::as_str(name)));
-                if error.hints.is_empty() {
+                if name == "0" {
+                    error.hint("the environment, which papers label 0, is `env`")
+                } else if error.hints.is_empty() {
                     error.hint(format!(
                         "a label that no membrane has at first is declared with `rules {name} {{}}`"
                     ))

@@ -5,6 +5,7 @@ use vesicle_model::{Diagnostic, Mode};
 use super::Compiler;
 use super::frame::check_walk;
 use super::mentions::Mentions;
+use super::probability::check_blocks;
 use crate::program::rule::{Effect, Link, Place, Rule, Term};
 use crate::program::{Kind, LabelId, Program, Stock};
 use crate::store::{ENVIRONMENT, Multiset};
@@ -45,6 +46,7 @@ impl Compiler<'_> {
                 && kind.labels.iter().all(|label| placed[label.0 as usize] == [true, false]);
             let may_be_root =
                 kind.labels.iter().any(|label| placed[label.0 as usize] != [false, true]);
+            self.errors.extend(check_blocks(program, kind));
             for rule in &kind.rules {
                 let outcome = check_place(program, kind, rule, only_roots)
                     .and_then(|()| check_bounded(program, kind, rule, may_be_root));
@@ -150,7 +152,7 @@ fn check_bounded(
 ) -> Result<(), Diagnostic> {
     let extras = rule.extras();
     let capped = rule.cap < u64::MAX || program.mode == Mode::Sequential;
-    if capped || !extras.each.is_empty() || extras.binders.iter().any(|binder| binder.takes) {
+    if capped || !extras.each.is_empty() || extras.binders.iter().any(|binder| binder.takes()) {
         return Ok(());
     }
     let may_be_environment = |link: &Link| match link.place {

@@ -10,8 +10,10 @@ mod link;
 mod lower;
 mod mentions;
 mod priority;
+mod probability;
 mod rule;
 mod structure;
+mod suspects;
 mod warnings;
 
 use hashbrown::HashMap;
@@ -21,6 +23,7 @@ use vesicle_model::{Diagnostic, Expr, Item, Name, Objects, System};
 use vesicle_values::{Arguments, Scope};
 
 use crate::program::{Program, Stock};
+use crate::running::Wired;
 use frame::{Contexts, Frame, Role};
 use mentions::{Mentions, misplaced};
 use structure::Structure;
@@ -98,6 +101,7 @@ pub fn compile(system: &System, arguments: &Arguments) -> Result<Program, Vec<Di
         return Err(errors);
     }
     conflicts::arrange(&mut program, false);
+    program.wired = Wired::new(&program);
     Ok(Program { alphabet: mentions.alphabet, mentions: mentions.spans, ..program })
 }
 

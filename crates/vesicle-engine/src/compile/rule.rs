@@ -46,7 +46,8 @@ impl<'a> Compiler<'a> {
         let promoters = rule.promoters.iter().map(|items| (items, false));
         let guards = promoters.chain(rule.inhibitors.iter().map(|items| (items, true)));
         let guards = guards
-            .map(|(items, inhibits)| draft.guard(items, inhibits))
+            .enumerate()
+            .map(|(number, (items, inhibits))| draft.guard(number, items, inhibits))
             .collect::<Result<_, _>>()?;
         let (consumed, produced, becomes) = match &rule.action {
             Action::Rewrite(rewrite) => {
@@ -56,15 +57,19 @@ impl<'a> Compiler<'a> {
                 draft.exchange(exchange).map(|(left, right)| (left, right, None))?
             }
         };
-        let Draft { links, extras, .. } = draft;
+        let Draft { links, mut extras, .. } = draft;
+        extras.probability =
+            rule.probability.as_ref().map(|chance| frame.probability(chance)).transpose()?;
+        self.program.has_blocks |= extras.probability.is_some();
         let takes_list = extras
             .binders
             .iter()
-            .any(|binder| binder.takes && !matches!(binder.selection, Selection::One));
+            .any(|binder| binder.takes() && !matches!(binder.selection, Selection::One));
         let is_plain = extras.each.is_empty()
             && extras.binders.is_empty()
             && extras.makings.is_empty()
-            && extras.effect.is_none();
+            && extras.effect.is_none()
+            && extras.probability.is_none();
         let mut compiled = Rule {
             id,
             span: rule.span,
@@ -196,7 +201,7 @@ impl<'a> Draft<'_, 'a, '_> {
             agree(&mut self.links[link].when, parcel)?;
             let terms = self.left(&parcel.objects, Some(link))?;
             self.links[link].consumed.extend(terms);
-            self.links[link].bound = true;
+            (self.links[link].bound, self.links[link].draws) = (true, true);
         }
         let produced = self.right(&rewrite.right, None)?;
         for parcel in &rewrite.sent {
@@ -233,6 +238,7 @@ impl<'a> Draft<'_, 'a, '_> {
             consumed: Vec::new(),
             produced: Vec::new(),
             bound: false,
+            draws: false,
         });
         self.links.len() - 1
     }
@@ -268,6 +274,7 @@ impl<'a> Draft<'_, 'a, '_> {
             consumed: taken.clone(),
             produced: given.clone(),
             bound,
+            draws: !takes.is_empty(),
             ..self.links[link].clone()
         };
         Ok((given, taken))
@@ -284,7 +291,7 @@ impl<'a> Draft<'_, 'a, '_> {
                     self.extras.each.push(self.compiler.mentions.each(self.frame, name, indices)?)
                 }
                 Item::Bind { name, selection, variable } => {
-                    self.bind(name, selection, variable, link, true)?
+                    self.bind(name, selection, variable, link, None)?
                 }
                 other => return Err(misplaced(other, "here")),
             }
@@ -314,7 +321,12 @@ impl<'a> Draft<'_, 'a, '_> {
         Ok(terms)
     }
 
-    fn guard(&mut self, items: &'a [Item], inhibits: bool) -> Result<Guard, Diagnostic> {
+    fn guard(
+        &mut self,
+        number: usize,
+        items: &'a [Item],
+        inhibits: bool,
+    ) -> Result<Guard, Diagnostic> {
         let (mut terms, mut carriers) = (Vec::new(), Vec::new());
         for item in items {
             match item {
@@ -324,7 +336,7 @@ impl<'a> Draft<'_, 'a, '_> {
                 Item::Bind { name, selection, variable } => {
                     carriers.push(self.compiler.carrier(name)?);
                     if !inhibits {
-                        self.bind(name, selection, variable, None, false)?;
+                        self.bind(name, selection, variable, None, Some(number))?;
                     }
                 }
                 other => return Err(misplaced(other, "in a promoter or inhibitor")),
@@ -339,7 +351,7 @@ impl<'a> Draft<'_, 'a, '_> {
         selection: &model::Selection,
         variable: &'a Name,
         link: Option<usize>,
-        takes: bool,
+        promoter: Option<usize>,
     ) -> Result<(), Diagnostic> {
         let carrier = self.compiler.carrier(name)?;
         let declared = &self.compiler.scope.objects()[carrier];
@@ -375,7 +387,7 @@ impl<'a> Draft<'_, 'a, '_> {
                 declared.list_type()
             },
         ));
-        self.extras.binders.push(Binder { carrier, selection, link, takes });
+        self.extras.binders.push(Binder { carrier, selection, link, promoter });
         Ok(())
     }
 

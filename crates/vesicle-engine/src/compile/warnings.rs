@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use vesicle_model::{Charge, Diagnostic};
 
 use super::geography::{Geography, Ranges};
+use super::suspects::meant;
 use crate::program::rule::{Effect, Place, Rule, Term};
 use crate::program::{Kind, Program};
 
@@ -12,12 +13,12 @@ type Fact = (Option<usize>, usize);
 
 const NEVER: &str = "this rule can never be used";
 
-fn products(rule: &Rule) -> impl Iterator<Item = &Term> {
+pub(super) fn products(rule: &Rule) -> impl Iterator<Item = &Term> {
     let sent = rule.links.iter().flat_map(|link| &link.produced);
     rule.produced.iter().chain(sent).chain(rule.offspring().iter().flat_map(|new| &new.objects))
 }
 
-fn drawn(rule: &Rule) -> impl Iterator<Item = &Term> {
+pub(super) fn drawn(rule: &Rule) -> impl Iterator<Item = &Term> {
     rule.links.iter().flat_map(|link| &link.consumed)
 }
 
@@ -53,8 +54,11 @@ impl Program {
         let mut warnings = Vec::new();
         let (mut usable, mut excuses) = (HashSet::new(), Vec::new());
         for &(kind, rule) in &rules {
-            let unmade =
-                rule.taken().chain(drawn(rule)).filter(|term| made.find(term.reach).is_none());
+            let has_instance = self.may_have_instance(&self.kinds[kind], rule);
+            let unmade = rule
+                .taken()
+                .chain(drawn(rule))
+                .filter(|term| has_instance && made.find(term.reach).is_none());
             let before = warnings.len();
             warnings.extend(unmade.map(|term| {
                 let name = self.alphabet.spell(term.reach.0).name;
@@ -70,7 +74,7 @@ impl Program {
                 warning
                     .suggest(name, families.take(SUGGESTIONS).map(|((name, _), _)| name.as_str()))
             }));
-            let missing = needs(rule).find(|&(term, here)| {
+            let missing = needs(rule).filter(|_| has_instance).find(|&(term, here)| {
                 !reached.holds(here.then_some(kind), classes.find(term.reach))
             });
             let excuse = match missing {
@@ -78,7 +82,12 @@ impl Program {
                 Some((term, _)) => Some(Diagnostic::warning(
                     rule.span,
                     format!("{NEVER}: {} is never there", self.name_of(term)),
-                )),
+                ))
+                .map(|warning| {
+                    meant(self.alphabet.spell(term.reach.0).name)
+                        .into_iter()
+                        .fold(warning, Diagnostic::hint)
+                }),
                 None => self
                     .obstacle(&geography, kind, rule, &charges)
                     .map(|why| Diagnostic::warning(rule.span, format!("{NEVER}: {why}"))),
@@ -95,16 +104,17 @@ impl Program {
                 .filter(|(rule, _)| !usable.contains(rule))
                 .map(|(_, excuse)| excuse),
         );
+        warnings.extend(self.suspects(&rules, &made));
         warnings.sort_by_key(|warning| warning.span);
         warnings.dedup_by_key(|warning| warning.span);
         warnings
     }
 
-    fn span_of(&self, term: &Term) -> vesicle_model::Span {
+    pub(super) fn span_of(&self, term: &Term) -> vesicle_model::Span {
         self.mentions[term.mention as usize]
     }
 
-    fn name_of(&self, term: &Term) -> String {
+    pub(super) fn name_of(&self, term: &Term) -> String {
         let first = self.alphabet.spell(term.reach.0);
         if term.reach.0 == term.reach.1 {
             format!("`{first}`")
@@ -196,6 +206,12 @@ impl Program {
         }
     }
 
+    fn may_have_instance(&self, kind: &Kind, rule: &Rule) -> bool {
+        let contexts: Vec<_> =
+            kind.labels.iter().map(|&label| &self.labels.get(label).context).collect();
+        rule.nest.size() > 1 << 22 || rule.nest.try_for_all(&contexts, |_, _| Err(())).is_err()
+    }
+
     /// The charges that any membrane ever has.
     fn charges(&self) -> HashSet<Charge> {
         let rules = self.kinds.iter().flat_map(|kind| &kind.rules);
@@ -219,9 +235,7 @@ impl Program {
         charges: &HashSet<Charge>,
     ) -> Option<String> {
         let kind = &self.kinds[number];
-        let contexts: Vec<_> =
-            kind.labels.iter().map(|&label| &self.labels.get(label).context).collect();
-        if rule.nest.size() < 1 << 22 && rule.nest.try_for_all(&contexts, |_, _| Err(())).is_ok() {
+        if !self.may_have_instance(kind, rule) {
             return Some("its `for` yields no instance".into());
         }
         if rule.cap == 0 {
@@ -238,15 +252,13 @@ impl Program {
         {
             return Some("what it needs also inhibits it".into());
         }
-        let is_child = |child: &usize| {
-            geography.parents_of(*child).is_none_or(|parents| parents.contains(&number))
-        };
-        for link in &rule.links {
-            if let Place::Child(Some(label)) = &link.place
-                && geography.kinds_of(label).is_some_and(|kinds| !kinds.iter().any(is_child))
-            {
-                return Some("the membrane after `in` is never a child of this one; `to` reaches any membrane".into());
-            }
+        if let Some(link) = rule.links.iter().find(|link| !geography.can_reach(number, &link.place))
+        {
+            return Some(match link.place {
+                Place::Parent => "the environment has no outside",
+                Place::Child(_) => "this membrane has no such child; `to` reaches any membrane",
+                _ => "an exchange joins a membrane to its parent or a child, or two outermost cells, and these are neither",
+            }.into());
         }
         self.overshadowing(kind, rule)
             .map(|higher| format!("`{higher}` has priority, and is applicable whenever it is"))
@@ -271,7 +283,7 @@ impl Program {
         let unconditional = |high: &Rule| {
             high.nest.loops.is_empty()
                 && high.guards.is_empty()
-                && high.links.is_empty()
+                && high.links.iter().all(|link| !link.bound && matches!(link.place, Place::Parent))
                 && high.when.is_none()
                 && high.cap > 0
                 && high.extras().each.is_empty()

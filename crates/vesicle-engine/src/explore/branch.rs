@@ -3,15 +3,14 @@
 use std::ops::ControlFlow;
 
 use hashbrown::{HashMap, HashSet};
-use vesicle_model::{Choice, Diagnostic};
+use vesicle_model::Diagnostic;
 
 use super::shape::{Shaper, unfold};
 use crate::choose::Allowance;
 use crate::program::Program;
-use crate::random::Key;
+use crate::simulation::Options;
 use crate::step::{Configuration, Moment, RunError, Stepper};
 use crate::trace::Phase;
-use crate::tuning::Tuning;
 
 /// Buffers that are kept from one configuration to the next.
 #[derive(Debug, Default)]
@@ -24,7 +23,7 @@ pub(crate) struct Brancher {
 pub(crate) struct Fork<'a> {
     /// In its exhaustive form.
     pub program: &'a Program,
-    pub tuning: &'a Tuning,
+    pub options: &'a Options,
     pub step: u64,
     pub traced: bool,
     pub allowance: Allowance<'a>,
@@ -67,14 +66,7 @@ impl Brancher {
         let (mut branches, mut complete) =
             (vec![Branch { configuration, phases: Vec::new(), used: false }], true);
         for phase in 0..program.phase_count() {
-            let moment = Moment {
-                program,
-                phase,
-                choice: Choice::First,
-                key: Key::new(0),
-                tuning: fork.tuning,
-                traced: fork.traced,
-            };
+            let moment = Moment::new(program, fork.options, fork.step, phase, fork.traced);
             let mut seen = HashSet::new();
             for branch in std::mem::take(&mut branches) {
                 let twins = self.twins(program, &branch.configuration);

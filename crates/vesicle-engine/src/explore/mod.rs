@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::choose::Allowance;
-use crate::simulation::Simulation;
+use crate::simulation::{Options, Simulation};
 use crate::step::RunError;
 use crate::tuning::Tuning;
 use branch::{Brancher, Fork, check_discrete};
@@ -58,7 +58,7 @@ struct Expansion {
 
 struct Search<'a> {
     bounds: &'a Bounds<'a>,
-    tuning: Tuning,
+    options: Options,
     /// Bytes taken beside the graph by the batch in hand.
     spent: AtomicU64,
 }
@@ -77,11 +77,8 @@ pub fn explore(start: &Simulation, bounds: &Bounds) -> Result<Exploration, RunEr
         StateId(0),
     );
     // Packed contents are copied and shaped as they are.
-    let search = Search {
-        bounds,
-        tuning: Tuning { crowd: 0, ..start.options.tuning },
-        spent: AtomicU64::new(0),
-    };
+    let options = Options { tuning: Tuning { crowd: 0, ..start.options.tuning }, ..start.options };
+    let search = Search { bounds, options, spent: AtomicU64::new(0) };
     let mut brancher = Brancher::default();
     while graph.expanded() < graph.len() && graph.cut.is_none_or(|cut| cut == Cut::Steps) {
         let batch = graph.next_batch(BATCH);
@@ -136,7 +133,7 @@ impl Search<'_> {
     ) -> Result<Expansion, RunError> {
         let (start, mut expansion) = (graph.start(), Expansion::default());
         let program = start.program().exhaustive();
-        brancher.stepper.memory.limit = self.bounds.memory;
+
         // Threads report what they take in lumps, so as not to fight over the counter.
         let unreported = std::cell::Cell::new(0);
         let go_on = |bytes: usize| {
@@ -148,7 +145,7 @@ impl Search<'_> {
         };
         let step = start.steps() + depth + 1;
         let allowance = Allowance { choices: self.bounds.states, go_on: &go_on };
-        let fork = Fork { program, tuning: &self.tuning, step, traced: false, allowance };
+        let fork = Fork { program, options: &self.options, step, traced: false, allowance };
         for state in states {
             let before = expansion.successors.len();
             let configuration =

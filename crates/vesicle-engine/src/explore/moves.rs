@@ -69,7 +69,7 @@ impl Simulation {
         let (program, step) = (self.program().exhaustive(), self.steps() + 1);
         check_discrete(program, step)?;
         let allowance = Allowance { choices, go_on: &|_| true };
-        let fork = Fork { program, tuning: &self.options.tuning, step, traced: true, allowance };
+        let fork = Fork { program, options: &self.options, step, traced: true, allowance };
         Brancher::default().successors(&fork, self.configuration.clone(), |branch, shaper| {
             let shape = shaper.shape(program, &branch.configuration, step);
             visit(branch, shape)

@@ -5,7 +5,7 @@ use super::rule::Rule;
 /// Some rules of a kind, arranged so that a membrane tries few that are not applicable.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RuleIndex {
-    /// Ground rules, each under one object that it needs, sorted by that object.
+    /// Rules that need some one object, each under such an object, sorted by that object.
     triggered: Vec<(u64, u32)>,
     /// Where the rules of each id from the first trigger on start. Empty if triggers are far apart.
     starts: Vec<u32>,
@@ -18,7 +18,7 @@ impl RuleIndex {
     pub fn new(rules: &[Rule], chosen: &[u32]) -> Self {
         let triggers = |position: u32| {
             let rule = &rules[position as usize];
-            let required = rule.required().filter(|_| rule.nest.loops.is_empty());
+            let required = rule.required().filter(|_| rule.extras().blocked_by.is_empty());
             required.filter_map(|term| term.object.constant()).map(|id| id as u64)
         };
         let mut wanted: Vec<u64> = chosen.iter().flat_map(|&rule| triggers(rule)).collect();
@@ -56,6 +56,10 @@ impl RuleIndex {
     /// The lowest and the highest trigger.
     pub fn reach(&self) -> Option<(u64, u64)> {
         Some((self.triggered.first()?.0, self.triggered.last()?.0))
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = u32> {
+        self.triggered.iter().map(|entry| entry.1).chain(self.schemas.iter().copied())
     }
 
     pub fn triggered(&self) -> &[(u64, u32)] {

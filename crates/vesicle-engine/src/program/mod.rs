@@ -5,6 +5,7 @@ pub(crate) mod form;
 pub(crate) mod index;
 pub(crate) mod nest;
 pub(crate) mod order;
+pub(crate) mod probability;
 pub(crate) mod rule;
 
 use std::sync::OnceLock;
@@ -14,6 +15,7 @@ use smol_str::SmolStr;
 use vesicle_model::{Charge, Choice, Mode, Priorities, Span};
 use vesicle_values::{Carrier, Code};
 
+use crate::running::Wired;
 use crate::store::{ENVIRONMENT, Multiset};
 use alphabet::{Alphabet, Indices, ObjectId, Spelled};
 use index::RuleIndex;
@@ -164,6 +166,9 @@ pub struct Program {
     pub(crate) sends_afar: bool,
     /// The same program with every choice made jointly, so that the choices can be listed.
     pub(crate) exhaustive: OnceLock<Box<Program>>,
+    /// Whether rules with probabilities bid as blocks. In an exhaustive program they do not.
+    pub(crate) has_blocks: bool,
+    pub(crate) wired: Wired,
 }
 
 impl Program {
@@ -225,6 +230,10 @@ impl Program {
 
     pub(crate) fn is_supplied(&self, region: u32, object: u64) -> bool {
         region == ENVIRONMENT && self.supply.count(object) > 0
+    }
+
+    pub(crate) fn order(&self, label: LabelId) -> &Order {
+        &self.kind(label).orders[self.labels.get(label).order]
     }
 
     pub(crate) fn phase_count(&self) -> usize {

@@ -12,7 +12,7 @@ pub(crate) struct Loop {
     pub variable: usize,
     pub low: Form,
     pub high: Form,
-    /// The one value that concerns this membrane, where its label fixes the variable.
+    /// The one value that can pass, where the filter or the membrane's label fixes it.
     pub pinned: Option<Form>,
     /// No run of the loop is longer.
     pub length: u64,
@@ -30,7 +30,9 @@ impl Loop {
     }
 
     fn reads(&self) -> Variables {
-        self.low.variables() | self.high.variables()
+        self.low.variables()
+            | self.high.variables()
+            | self.pinned.as_ref().map_or(0, Form::variables)
     }
 }
 
@@ -55,6 +57,27 @@ impl Nest {
     /// A membrane has no more instances than this.
     pub fn size(&self) -> u64 {
         self.loops.iter().fold(1, |size, each| size.saturating_mul(each.length))
+    }
+
+    /// As [`Self::size`], but closer where the bounds follow from a membrane's variables.
+    pub fn size_in(&self, context: &[i64]) -> u64 {
+        let length = |each: &Loop| {
+            let known = self.has_plain_lane && each.reads() >> self.first == 0;
+            let (low, high) =
+                if known { each.range(context, &[]) } else { (1, each.length as i64) };
+            (high - low + 1).max(0) as u64
+        };
+        self.loops.iter().map(length).fold(1, u64::saturating_mul)
+    }
+
+    /// The loops up to the last whose variable is among `reads`, and the rest with the filter.
+    pub fn split(&self, reads: Variables) -> (Nest, Nest) {
+        let last = self.loops.iter().rposition(|each| reads & 1 << each.variable != 0);
+        let (outer, inner) = self.loops.split_at(last.map_or(0, |last| last + 1));
+        (
+            Nest { first: self.first, loops: outer.to_vec(), ..Nest::default() },
+            Nest { loops: inner.to_vec(), ..self.clone() },
+        )
     }
 
     /// The variables that tell a membrane's instances apart.

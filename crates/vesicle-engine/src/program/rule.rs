@@ -9,6 +9,7 @@ use vesicle_values::Code;
 use super::alphabet::Axis;
 use super::form::Form;
 use super::nest::Nest;
+use super::probability::Probability;
 use super::{LabelId, Labels, RuleId};
 use crate::store::{Lane, Multiset};
 
@@ -87,7 +88,7 @@ pub(crate) fn quotient(have: u64, need: u64) -> u64 {
 #[derive(Clone, Debug)]
 pub(crate) struct Guard {
     pub need: Need,
-    /// Objects with values, of which one each must be there.
+    /// Objects with values, one for each time that its carrier is listed.
     pub carriers: Box<[usize]>,
     pub inhibits: bool,
 }
@@ -184,6 +185,8 @@ pub(crate) struct Link {
     /// Whether the partner is part of the choice. Otherwise it only receives, and each use
     /// picks one when it delivers.
     pub bound: bool,
+    /// Whether it stands on the rule's left side.
+    pub draws: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -216,8 +219,14 @@ pub(crate) struct Binder {
     pub selection: Selection,
     /// Where they are, if not in the rule's own membrane.
     pub link: Option<usize>,
-    /// A promoter only reads.
-    pub takes: bool,
+    /// The promoter that it stands in, if it only reads.
+    pub promoter: Option<usize>,
+}
+
+impl Binder {
+    pub fn takes(&self) -> bool {
+        self.promoter.is_none()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -245,6 +254,13 @@ pub(crate) struct Pin {
     pub constant: i64,
 }
 
+impl Pin {
+    /// The variable for the member that lies `offset` ids into its family, if there is a whole one.
+    pub fn value(&self, offset: u64) -> i64 {
+        (self.axis.index(offset) - self.constant) / self.slope
+    }
+}
+
 /// A term that every instance needs, so that instances can be found from the members present.
 #[derive(Clone, Debug)]
 pub(crate) struct Driver {
@@ -263,6 +279,7 @@ pub(crate) struct Extras {
     pub binders: Vec<Binder>,
     pub makings: Vec<Making>,
     pub effect: Option<Effect>,
+    pub probability: Option<Probability>,
     pub drivers: Vec<Driver>,
     /// Rules of which any applicable instance blocks every instance of this schema.
     pub blocked_by: Vec<u32>,
@@ -273,6 +290,7 @@ static NO_EXTRAS: Extras = Extras {
     binders: Vec::new(),
     makings: Vec::new(),
     effect: None,
+    probability: None,
     drivers: Vec::new(),
     blocked_by: Vec::new(),
 };
@@ -301,7 +319,7 @@ pub(crate) struct Rule {
     /// Whether no instance can ever compete with another, so that each is used as often as it
     /// fits, without arbitration.
     pub uncontested: bool,
-    /// Whether an instance has variants: it picks partners or objects with values.
+    /// Whether an instance has variants: it picks partners.
     pub has_variants: bool,
     pub extras: Option<Box<Extras>>,
 }
@@ -352,9 +370,8 @@ impl Rule {
             || self.links.iter().any(|link| link.place.reads(variable))
     }
 
-    /// How many numbers follow an instance's indices to name its variant: one for each link,
-    /// then one for each binder.
+    /// How many numbers follow an instance's indices to name its variant: one for each link.
     pub fn variant_len(&self) -> usize {
-        if self.has_variants { self.links.len() + self.extras().binders.len() } else { 0 }
+        if self.has_variants { self.links.len() } else { 0 }
     }
 }

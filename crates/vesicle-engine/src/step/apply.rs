@@ -1,9 +1,12 @@
 //! Turning the uses chosen in one membrane into objects taken, made and sent.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
-use vesicle_model::{Choice, Diagnostic};
+use vesicle_model::Choice;
 use vesicle_values::Value;
 
+use super::binding::{VALUE_LIMIT, too_many_values};
 use super::fault::Fault;
 use super::found::{Instance, Run};
 use super::post::{Outbox, Upheaval};
@@ -13,9 +16,6 @@ use crate::program::rule::{Link, Rule, Selection, Source, Term};
 use crate::random::{Key, Purpose, Rng, deal};
 use crate::store::{Amounts, Batch, Entry, Sweep, Valued};
 use crate::trace::Use;
-
-/// The most objects with values that one rule makes in a membrane and step.
-const VALUE_LIMIT: u64 = 10_000_000;
 
 /// What is to happen to one region's own contents.
 #[derive(Debug, Default)]
@@ -86,6 +86,7 @@ impl Applier<'_> {
         let (rule, region) = (self.site.rule(position), self.site.region);
         let mut partners = Vec::new();
         for (number, link) in rule.links.iter().enumerate() {
+            let mut routed = 0;
             for (partner, times) in self.route(position, number, link, variant, times) {
                 for term in &link.produced {
                     if let Some(entry) = scaled(rule, term, self.variables, times, partner)? {
@@ -93,11 +94,12 @@ impl Applier<'_> {
                     }
                 }
                 self.outbox.charges.extend(link.becomes.map(|charge| (partner, charge)));
-                self.make_values(rule, Some((number, partner)), times, bound)?;
+                self.make_values(rule, Some((number, partner)), routed..routed + times, bound)?;
+                routed += times;
                 partners.extend(self.site.moment.traced.then_some(partner));
             }
         }
-        self.make_values(rule, None, times, bound)?;
+        self.make_values(rule, None, 0..times, bound)?;
         for each in &rule.extras().each {
             let sweeps = each
                 .lanes(self.variables)
@@ -162,7 +164,7 @@ impl Applier<'_> {
         &mut self,
         rule: &Rule,
         target: Option<(usize, u32)>,
-        times: u64,
+        uses: Range<u64>,
         bound: &[Vec<Valued>],
     ) -> Result<(), Fault> {
         let (site, extras) = (self.site, rule.extras());
@@ -172,30 +174,38 @@ impl Applier<'_> {
         if makings.peek().is_none() {
             return Ok(());
         }
-        let mut locals = locals(&self.variables[..rule.nest.width()]);
-        locals.extend(extras.binders.iter().zip(bound).map(|(binder, objects)| {
-            match binder.selection {
-                Selection::One => objects[0].value.clone(),
-                _ => carriers[binder.carrier].list(
-                    objects.iter().map(|object| object.value.clone()).collect::<Vec<Value>>(),
-                ),
-            }
-        }));
         let rng =
             self.rng.get_or_insert_with(|| site.moment.key.stream(Purpose::Values, site.region));
         let mut made = Vec::new();
-        for making in makings {
-            for _ in 0..times {
-                if times.max(made.len() as u64) > VALUE_LIMIT {
-                    let message = format!(
-                        "this rule makes more than {VALUE_LIMIT} objects with values in one step"
-                    );
-                    return Err(Diagnostic::limit(rule.span, message).into());
-                }
+        for number in uses.clone() {
+            if (uses.end - uses.start).max(made.len() as u64) > VALUE_LIMIT {
+                return Err(too_many_values(rule).into());
+            }
+            let objects = |binder: usize| match extras.binders[binder].selection {
+                Selection::One => std::slice::from_ref(&bound[binder][number as usize]),
+                _ => &bound[binder][..],
+            };
+            let mut locals = locals(&self.variables[..rule.nest.width()]);
+            for making in makings.clone() {
                 match &making.source {
-                    Source::Moved(binder) => made.extend_from_slice(&bound[*binder]),
+                    Source::Moved(binder) => made.extend_from_slice(objects(*binder)),
                     Source::Computed(code) => {
-                        made.extend(Valued::make(carriers, making.carrier, code, &locals, rng)?)
+                        let unbound = extras
+                            .binders
+                            .iter()
+                            .enumerate()
+                            .skip(locals.len() - rule.nest.width());
+                        locals.extend(unbound.map(|(position, binder)| {
+                            let mut values: Vec<Value> = objects(position)
+                                .iter()
+                                .map(|object| object.value.clone())
+                                .collect();
+                            match binder.selection {
+                                Selection::One => values.swap_remove(0),
+                                _ => carriers[binder.carrier].list(values),
+                            }
+                        }));
+                        made.extend(Valued::make(carriers, making.carrier, code, &locals, rng)?);
                     }
                 }
             }

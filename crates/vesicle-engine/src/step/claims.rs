@@ -3,20 +3,17 @@
 use smallvec::SmallVec;
 use vesicle_model::Charge;
 
+use super::blocks::follows;
 use super::found::Instance;
 use super::site::Site;
 use crate::choose::{Claim, Claims, Contest, Resource, Stance};
-use crate::program::rule::{Rule, Selection, Term};
-use crate::store::Valued;
+use crate::program::rule::{Binder, Rule, Term};
 
-/// In a variant, a link whose partner is not part of the choice, or a binder of a list.
-const OPEN: i64 = -1;
-
-/// For each binder, its region and the positions of its objects there.
-type Selected = SmallVec<[(u32, Vec<usize>); 2]>;
+/// In a variant, a link whose partner is not part of the choice.
+pub(crate) const OPEN: i64 = -1;
 
 impl Site<'_> {
-    /// Passes each way to pick partners and objects with values that fits, and how often.
+    /// Passes each way to pick partners that fits, and how often.
     pub fn for_each_variant(
         &self,
         rule: &Rule,
@@ -43,87 +40,17 @@ impl Site<'_> {
         if position == rule.variant_len() {
             return visit(variant);
         }
-        let binder =
-            position.checked_sub(rule.links.len()).map(|binder| &rule.extras().binders[binder]);
-        let region = binder.map(|binder| self.region_of(binder.link, variant));
-        let mut choose = |value: i64| {
-            variant.push(value);
+        let link = &rule.links[position];
+        let charged = |partner: &u32| {
+            link.when.is_none_or(|charge| charge == self.tree.node(*partner).charge)
+        };
+        let partners = self.partners(link, variables);
+        let bound = partners.iter().take_while(|_| link.bound).filter(charged).map(i64::from);
+        for partner in bound.chain((!link.bound).then_some(OPEN)) {
+            variant.push(partner);
             self.extend_variant(rule, variables, variant, visit);
             variant.pop();
-        };
-        match (rule.links.get(position), binder.zip(region)) {
-            (Some(link), _) if link.bound => {
-                let charged =
-                    |partner: &u32| link.when.is_none_or(|c| c == self.tree.node(*partner).charge);
-                self.partners(link, variables)
-                    .iter()
-                    .filter(charged)
-                    .for_each(|partner| choose(partner.into()));
-            }
-            (_, Some((binder, region)))
-                if binder.takes && matches!(binder.selection, Selection::One) =>
-            {
-                let carried = self.valued(region).map_or(0..0, |held| held.carried(binder.carrier));
-                carried.for_each(|position| choose(position as i64));
-            }
-            _ => choose(OPEN),
         }
-    }
-
-    fn region_of(&self, link: Option<usize>, variant: &[i64]) -> u32 {
-        link.map_or(self.region, |link| variant[link] as u32)
-    }
-
-    /// Lists take from what single objects and earlier lists of the rule have left.
-    fn select(&self, rule: &Rule, variables: &[i64], variant: &[i64]) -> Selected {
-        let binders = &rule.extras().binders;
-        let picks = &variant[variant.len() - binders.len()..];
-        let single = |pick: &i64| usize::try_from(*pick).ok().into_iter().collect();
-        let mut selected: Selected = binders
-            .iter()
-            .zip(picks)
-            .map(|(binder, pick)| (self.region_of(binder.link, variant), single(pick)))
-            .collect();
-        for (number, binder) in
-            binders.iter().enumerate().filter(|(number, _)| picks[*number] == OPEN)
-        {
-            let region = selected[number].0;
-            let most = match &binder.selection {
-                Selection::One => 1,
-                Selection::All => usize::MAX,
-                Selection::Best(count) => count.eval(variables) as usize,
-            };
-            let rivals = selected.iter().zip(binders).filter(|(other, rival)| {
-                binder.takes && rival.takes && other.0 == region && rival.carrier == binder.carrier
-            });
-            let left = |position: &usize| {
-                rivals.clone().all(|(other, _)| other.1.binary_search(position).is_err())
-            };
-            let carried = self.valued(region).map_or(0..0, |held| held.carried(binder.carrier));
-            selected[number].1 = carried.filter(left).take(most).collect();
-        }
-        selected
-    }
-
-    /// The objects that each binder stands for. Those that are taken are noted in `taken`.
-    pub fn fetch(
-        &self,
-        rule: &Rule,
-        variables: &[i64],
-        variant: &[i64],
-        taken: &mut Vec<(u32, usize)>,
-    ) -> Vec<Vec<Valued>> {
-        let binders = &rule.extras().binders;
-        if binders.is_empty() {
-            return Vec::new();
-        }
-        let fetch = |((region, positions), takes): ((u32, Vec<usize>), bool)| {
-            taken.extend(positions.iter().filter(|_| takes).map(|&position| (region, position)));
-            let values = self.valued(region).map_or(&[][..], |held| &held.values);
-            positions.iter().map(|&position| values[position].clone()).collect()
-        };
-        let selected = self.select(rule, variables, variant).into_iter();
-        selected.zip(binders.iter().map(|binder| binder.takes)).map(fetch).collect()
     }
 
     /// The objects that one use takes from other regions, and does not find supplied there.
@@ -145,7 +72,13 @@ impl Site<'_> {
     }
 
     /// Fills `claims` for one use, and returns how many uses fit.
-    fn claim(&self, rule: &Rule, variables: &[i64], variant: &[i64], claims: &mut Claims) -> u64 {
+    pub fn claim(
+        &self,
+        rule: &Rule,
+        variables: &[i64],
+        variant: &[i64],
+        claims: &mut Claims,
+    ) -> u64 {
         claims.clear();
         let own =
             rule.consumed.terms.iter().map(|term| term.eval(variables)).filter(|term| term.1 > 0);
@@ -169,20 +102,8 @@ impl Site<'_> {
                 return 0;
             }
         }
-        let binders = &rule.extras().binders;
-        if binders.iter().any(|binder| binder.takes) {
-            let taken = self
-                .select(rule, variables, variant)
-                .into_iter()
-                .zip(binders)
-                .filter(|(_, binder)| binder.takes);
-            for ((region, positions), _) in taken {
-                claims.extend(
-                    positions
-                        .into_iter()
-                        .map(|at| Claim::copies(region, Resource::Value(at), 1, 1)),
-                );
-            }
+        if rule.extras().binders.iter().any(Binder::takes) {
+            self.claim_values(rule, variables, variant, claims);
             if claims.is_empty() {
                 return 0;
             }
@@ -217,7 +138,7 @@ impl Site<'_> {
         }
     }
 
-    /// Enters this membrane's instances, in their sorted order, as bids.
+    /// Enters this membrane's instances, in their sorted order, as bids: one for each block.
     pub fn enter(&self, instances: &[Instance], numbers: &[i64], contest: &mut Contest) {
         let (mut variables, mut claims) = (self.bindings(), Claims::new());
         let weak = self.moment.program.ranks_in_contest() && !self.order.edges.is_empty();
@@ -229,7 +150,7 @@ impl Site<'_> {
         for (number, variants) in
             instances.chunk_by(|a, b| a.rule == b.rule && indices(a) == indices(b)).enumerate()
         {
-            for instance in variants {
+            for instance in variants.iter().filter(|instance| !follows(instance)) {
                 let rule = self.rule(instance.rule);
                 let variant = instance.bind(rule, numbers, &mut variables);
                 self.claim(rule, &variables, variant, &mut claims);

@@ -118,15 +118,8 @@ impl Found {
     pub fn drop_outranked(&mut self, site: &Site, ranking: &mut Ranking) {
         let Found { numbers, .. } = &*self;
         let vertices = self.instances().filter_map(|instance| instance.vertex(site, numbers));
-        ranking.clear();
-        let Some(window) = ranking.append(site.order, vertices.clone()) else { return };
-        let depths = ranking.depths(vertices.map(|vertex| window.place(vertex)));
-        let numbers = &self.numbers;
-        let on_top = |instance: &Instance| {
-            instance
-                .vertex(site, numbers)
-                .is_none_or(|vertex| depths[window.place(vertex) as usize] == 0)
-        };
+        let Some(standing) = ranking.standing(site.order, vertices) else { return };
+        let on_top = |instance: &Instance| standing.is_on_top(instance.vertex(site, &self.numbers));
         self.certain.retain(on_top);
         self.contested.retain(on_top);
         self.runs.retain(|run| on_top(&run.first));

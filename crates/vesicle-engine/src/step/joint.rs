@@ -4,18 +4,20 @@ use rayon::prelude::*;
 use vesicle_model::Diagnostic;
 
 use super::Configuration;
+use super::binding::{Bound, Dealer};
+use super::blocks::follows;
 use super::found::{Found, Instance};
 use super::site::{Moment, Site};
 use crate::choose::{Contest, Ranking};
 use crate::random::Purpose;
-use crate::store::{Entry, Holdings, Valued};
+use crate::store::{Entry, Holdings};
 
 /// An instance that a membrane is to use.
 #[derive(Debug)]
 pub(crate) struct Grant {
     pub instance: Instance,
     /// What its binders stand for.
-    pub bound: Vec<Vec<Valued>>,
+    pub bound: Bound,
 }
 
 /// The joint part of a choice. Each list is sorted by region.
@@ -51,7 +53,7 @@ impl Plan {
 /// The applicable joint instances of some membranes, entered in a contest.
 #[derive(Debug, Default)]
 pub(crate) struct Bidders {
-    /// One for each bid.
+    /// One for each bid, each followed by the other rules of its block.
     pub instances: Vec<(u32, Instance)>,
     pub numbers: Vec<i64>,
     pub contest: Contest,
@@ -66,6 +68,7 @@ impl Bidders {
         moment: &Moment,
         configuration: &Configuration,
         regions: &[u32],
+        pieces: usize,
     ) -> Result<(), Diagnostic> {
         self.instances.clear();
         self.numbers.clear();
@@ -86,7 +89,10 @@ impl Bidders {
                 found,
                 &mut self.ranking,
             )?;
-            if !found.contested.is_empty() {
+            if let Some(first) = found.contested.first() {
+                if self.instances.len() > moment.most_instances() / pieces {
+                    return Err(moment.too_many_instances(site.rule(first.rule).span));
+                }
                 site.enter(&found.contested, &found.numbers, &mut self.contest);
                 absorb(
                     &mut self.instances,
@@ -132,8 +138,20 @@ impl Arbiter {
         if !bidders.instances.is_empty() {
             let stream = || moment.key.stream(Purpose::JointChoice, 0);
             bidders.contest.choose(moment.program.mode, moment.choice, stream);
-            let chosen = bidders.contest.outcome().enumerate().filter(|(_, times)| *times > 0);
-            plan.grant(moment, configuration, bidders, chosen);
+            let Bidders { instances, numbers, contest, spare, .. } = bidders;
+            for (block, times) in
+                instances.chunk_by_mut(|_, next| follows(&next.1)).zip(contest.outcome())
+            {
+                let site = Site::new(moment, &configuration.tree, block[0].0, spare, &[]);
+                site.share_uses(block, |member| &mut member.1, numbers, times);
+            }
+            let chosen = bidders
+                .instances
+                .iter()
+                .map(|member| member.1.times)
+                .enumerate()
+                .filter(|(_, times)| *times > 0);
+            plan.grant(moment, configuration, bidders, chosen)?;
         }
         Ok(())
     }
@@ -167,11 +185,11 @@ impl Arbiter {
             self.bidders.resize_with(pieces, Bidders::default);
         }
         if pieces == 1 {
-            self.bidders[0].gather(moment, configuration, &self.regions)?;
+            self.bidders[0].gather(moment, configuration, &self.regions, 1)?;
         } else {
             let chunks = self.regions.par_chunks(self.regions.len().div_ceil(pieces));
             let gather = |(regions, bidders): (_, &mut Bidders)| {
-                bidders.gather(moment, configuration, regions)
+                bidders.gather(moment, configuration, regions, pieces)
             };
             let outcomes: Vec<_> = chunks.zip(&mut self.bidders).map(gather).collect();
             let (all, rest) =
@@ -199,34 +217,49 @@ impl Plan {
         configuration: &Configuration,
         bidders: &Bidders,
         chosen: impl Iterator<Item = (usize, u64)>,
-    ) {
+    ) -> Result<(), Diagnostic> {
         self.numbers.clone_from(&bidders.numbers);
         let no_values = Holdings::default();
         let Configuration { tree, contents } = configuration;
-        for (bid, times) in chosen {
-            let (region, instance) =
-                (bidders.instances[bid].0, Instance { times, ..bidders.instances[bid].1 });
-            let site = Site::new(
+        let site = |region: u32| {
+            Site::new(
                 moment,
                 tree,
                 region,
                 contents[region as usize].valued().unwrap_or(&no_values),
                 contents,
-            );
+            )
+        };
+        for (bid, times) in chosen {
+            let (region, instance) = bidders.instances[bid];
+            let site = site(region);
             let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
             let variant = instance.bind(rule, &self.numbers, &mut variables);
             for (from, object, count) in site.draws(rule, &variables, variant) {
                 match self.drawn.last_mut() {
                     Some((region, last)) if (*region, last.0) == (from, object) => {
-                        last.1 += count * instance.times
+                        last.1 += count * times
                     }
-                    _ => self.drawn.push((from, (object, count * instance.times))),
+                    _ => self.drawn.push((from, (object, count * times))),
                 }
             }
-            let bound = site.fetch(rule, &variables, variant, &mut self.drawn_values);
-            self.grants.push((region, Grant { instance, bound }));
+            self.grants.push((
+                region,
+                Grant { instance: Instance { times, ..instance }, bound: Bound::new() },
+            ));
         }
         self.drawn.sort_by_key(|drawn| drawn.0);
-        self.drawn_values.sort_unstable();
+        if !moment.program.carriers.is_empty() {
+            let mut dealer = Dealer::default();
+            self.grants.iter().for_each(|(region, grant)| {
+                dealer.reserve(&site(*region), grant.instance, &self.numbers)
+            });
+            for (region, grant) in &mut self.grants {
+                grant.bound = dealer.fetch(&site(*region), grant.instance, &self.numbers)?;
+            }
+            self.drawn_values = dealer.taken;
+            self.drawn_values.sort_unstable();
+        }
+        Ok(())
     }
 }

@@ -15,8 +15,8 @@ use crate::program::nest::Window;
 use crate::program::rule::{Driver, Guard, Rule, Term};
 use crate::store::{self, Entry, Lane};
 
-/// The most instances of one membrane that are kept one by one in a step.
-const INSTANCE_LIMIT: usize = 1 << 27;
+/// The most instances of a schema that are tried when no object narrows them down.
+const TRY_LIMIT: u64 = 1 << 36;
 
 /// The longest run: its uses stay in cache.
 const RUN: u64 = 1 << 14;
@@ -47,6 +47,9 @@ impl Site<'_> {
         }
         if found.contested.len() > 1 {
             found.sort_contested(self);
+            if self.moment.program.has_blocks {
+                found.form_blocks(self);
+            }
         }
         Ok(())
     }
@@ -65,7 +68,7 @@ impl Site<'_> {
                 Some(entries) if entries.len() <= 8 * index.triggered().len() => {
                     for &(object, _) in entries {
                         for &(_, rule) in index.under(object) {
-                            self.attempt(rule, variables, found);
+                            self.try_rule(rule, variables, found)?;
                         }
                     }
                 }
@@ -73,7 +76,7 @@ impl Site<'_> {
                     for &(_, rule) in
                         index.triggered().iter().filter(|rule| objects.count(rule.0) > 0)
                     {
-                        self.attempt(rule, variables, found);
+                        self.try_rule(rule, variables, found)?;
                     }
                 }
             }
@@ -83,13 +86,47 @@ impl Site<'_> {
             let blockers = &rule.extras().blocked_by;
             let blocked = !blockers.is_empty()
                 && found.instances().any(|other| blockers.binary_search(&other.rule).is_ok());
-            if !blocked && self.search(position, variables, found).is_break() {
-                let message =
-                    format!("more than {INSTANCE_LIMIT} instances of rules apply in one membrane");
-                return Err(Diagnostic::limit(rule.span, message));
+            if !blocked {
+                self.try_rule(position, variables, found)?;
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn try_rule(
+        &self,
+        position: u32,
+        variables: &mut [i64],
+        found: &mut Found,
+    ) -> Result<(), Diagnostic> {
+        let rule = self.rule(position);
+        if rule.nest.loops.is_empty() {
+            self.attempt(position, variables, found);
+            return Ok(());
+        }
+        let size = rule.nest.size();
+        if size > TRY_LIMIT
+            && rule.required().all(|term| term.object.variables() >> rule.nest.first == 0)
+        {
+            let message =
+                format!("this rule has {size} instances to try, and the limit is {TRY_LIMIT}");
+            return Err(
+                Diagnostic::limit(rule.span, message).hint("give the ranges what the `where` says")
+            );
+        }
+        self.search(position, variables, found)
+            .continue_value()
+            .ok_or_else(|| self.moment.too_many_instances(rule.span))
+    }
+
+    fn within_limit(&self, found: &Found) -> Flow {
+        let most = self.moment.most_instances();
+        if found.len() > most || found.numbers.len() > 8 * most {
+            Flow::Break(())
+        } else {
+            Flow::Continue(())
+        }
     }
 
     /// Adds one instance if it is applicable.
@@ -104,7 +141,8 @@ impl Site<'_> {
             return;
         }
         let each = &rule.extras().each;
-        if rule.has_variants || rule.consumed.overlapping && !each.is_empty() {
+        let tangled = rule.consumed.overlapping && !each.is_empty();
+        if rule.has_variants || tangled || !rule.extras().binders.is_empty() {
             return self.for_each_variant(rule, variables, |variant, times| {
                 found.push(position, rule, variables, variant, times);
             });
@@ -130,11 +168,15 @@ impl Site<'_> {
         rule.guards.iter().all(|guard| self.holds(guard, variables))
             && rule.links.iter().all(|link| self.partners(link, variables).len() > 0)
             && !(rule.dissolves() && self.tree.is_root(self.region))
+            && rule.probability(variables) > 0.0
     }
 
     pub(super) fn holds(&self, guard: &Guard, variables: &[i64]) -> bool {
         let there = guard.need.times(&self.holdings.objects, variables) > 0
-            && guard.carriers.iter().all(|&carrier| !self.holdings.carried(carrier).is_empty());
+            && guard.carriers.iter().all(|&carrier| {
+                self.holdings.carried(carrier).len()
+                    >= guard.carriers.iter().filter(|&&other| other == carrier).count()
+            });
         there != guard.inhibits
     }
 
@@ -187,7 +229,19 @@ impl Site<'_> {
                 },
             );
         }
-        let (low, high) = outermost.range(variables, &[]);
+        // The members of a dense family at least bound its first index.
+        let bound = |driver: &Driver| {
+            let pin = driver.pins.first().filter(|pin| {
+                pin.axis.stride * pin.axis.extent > driver.term.reach.1 - driver.family
+            })?;
+            let ends = objects
+                .extent(&driver.term.whole_lane().span())?
+                .map(|object| pin.value(object - driver.family));
+            Some((pin.variable, (ends[0].min(ends[1]), ends[0].max(ends[1]))))
+        };
+        let windows: SmallVec<[(usize, Window); 4]> =
+            rule.extras().drivers.iter().filter_map(bound).collect();
+        let (low, high) = outermost.range(variables, &windows);
         let work = size.saturating_mul(weight).min(objects.work());
         self.share(
             work,
@@ -196,7 +250,12 @@ impl Site<'_> {
             found,
             |from, to, variables, found| {
                 let window = (low + from as i64, low + to as i64 - 1);
-                self.run_loops(position, &[(outermost.variable, window)], variables, found)
+                self.run_loops(
+                    position,
+                    &[&windows[..], &[(outermost.variable, window)]].concat(),
+                    variables,
+                    found,
+                )
             },
         )
     }
@@ -226,7 +285,7 @@ impl Site<'_> {
         };
         parts.into_iter().try_for_each(|part| {
             found.append(part);
-            within_limit(found)
+            self.within_limit(found)
         })
     }
 
@@ -241,7 +300,7 @@ impl Site<'_> {
     ) -> Flow {
         let mut windows = SmallVec::<[(usize, Window); 4]>::new();
         for pin in &driver.pins {
-            let value = (pin.axis.index(object - driver.family) - pin.constant) / pin.slope;
+            let value = pin.value(object - driver.family);
             variables[pin.variable] = value;
             windows.push((pin.variable, (value, value)));
         }
@@ -266,15 +325,10 @@ impl Site<'_> {
             &mut |variables, variable, (low, high)| {
                 let mut lane = LaneSearch { site: self, position, variable, low, variables, found };
                 lane.search((high - low) as u64 + 1, &mut spare)?;
-                within_limit(found)
+                self.within_limit(found)
             },
         )
     }
-}
-
-fn within_limit(found: &Found) -> Flow {
-    let crowded = found.len() > INSTANCE_LIMIT || found.numbers.len() > 8 * INSTANCE_LIMIT;
-    if crowded { Flow::Break(()) } else { Flow::Continue(()) }
 }
 
 /// The instances of one rule along its innermost loop.
@@ -329,7 +383,7 @@ impl LaneSearch<'_> {
         }
         (0..len).try_for_each(|at| {
             self.attempt(at);
-            within_limit(self.found)
+            self.site.within_limit(self.found)
         })
     }
 
@@ -363,7 +417,7 @@ impl LaneSearch<'_> {
             store::for_each_below(objects.read(piece, spare), bound, |at| {
                 self.attempt(from + at as u64)
             });
-            within_limit(self.found)
+            self.site.within_limit(self.found)
         })
     }
 

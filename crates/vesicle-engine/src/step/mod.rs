@@ -1,6 +1,8 @@
 //! One phase of one step: match, choose, apply, deliver, restructure.
 
 mod apply;
+mod binding;
+mod blocks;
 mod claims;
 mod fault;
 mod found;
@@ -15,17 +17,19 @@ mod why;
 mod worker;
 
 pub(crate) use apply::Delta;
+pub(crate) use blocks::{follows, share};
+pub(crate) use claims::OPEN;
 pub(crate) use fault::Fault;
 pub use fault::RunError;
-pub(crate) use site::Moment;
+pub(crate) use found::{Found, Instance};
+pub(crate) use site::{Moment, Site};
 pub use why::{Obstacle, Shortage, Verdict};
 
 use crate::store::{Contents, Holdings, Tree};
 use crate::trace::Phase;
 use joint::{Arbiter, Plan};
-use memory::Memory;
+use memory::Footprint;
 use post::Outbox;
-use site::Site;
 use worker::{Worker, spread};
 
 /// The state of a system between steps.
@@ -36,13 +40,15 @@ pub(crate) struct Configuration {
     pub contents: Vec<Contents>,
 }
 
-/// What makes steps. Apart from `awake` and `memory` it holds only buffers.
+/// What makes steps. Apart from `awake` and `footprint` it holds only buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Stepper {
     /// Ascending. No local rule is applicable in any other region.
     awake: Vec<u32>,
-    pub memory: Memory,
+    footprint: Footprint,
     events: Phase,
+    /// Roughly how many instances have been used since this was last reset.
+    pub uses_made: u64,
     arbiter: Arbiter,
     plan: Plan,
     workers: Vec<Worker>,
@@ -52,7 +58,11 @@ pub(crate) struct Stepper {
 
 impl Clone for Stepper {
     fn clone(&self) -> Self {
-        Stepper { awake: self.awake.clone(), memory: self.memory.clone(), ..Stepper::default() }
+        Stepper {
+            awake: self.awake.clone(),
+            footprint: self.footprint.clone(),
+            ..Stepper::default()
+        }
     }
 }
 
@@ -107,6 +117,7 @@ impl Stepper {
         configuration: &mut Configuration,
     ) -> Result<bool, Fault> {
         self.visit(moment, configuration)?;
+        self.uses_made += self.plan.grants.len() as u64;
         self.plan.clear();
         let used = !self.awake.is_empty();
         if !self.outbox.is_empty() {
@@ -115,6 +126,11 @@ impl Stepper {
             self.tidy_awake();
         }
         Ok(used)
+    }
+
+    pub fn wake_all(&mut self, configuration: &Configuration) {
+        self.awake.clear();
+        self.awake.extend(configuration.tree.regions());
     }
 
     fn tidy_awake(&mut self) {
@@ -145,6 +161,7 @@ impl Stepper {
         self.awake.clear();
         for worker in workers {
             self.awake.append(&mut worker.changed);
+            self.uses_made += std::mem::take(&mut worker.uses_made);
             if !worker.outbox.is_empty() {
                 self.outbox.append(&mut worker.outbox);
             }

@@ -59,10 +59,9 @@ impl Stepper {
             configuration,
             self.arbiter.bidders(),
             pick.iter().map(|&(bid, times)| (bid as usize, times)),
-        );
-        self.awake.clear();
-        self.awake.extend(configuration.tree.regions());
-        self.memory.forget();
+        )?;
+        self.wake_all(configuration);
+        self.footprint = Default::default();
         self.follow_plan(moment, configuration)
     }
 }

@@ -225,7 +225,12 @@ impl Builder<'_> {
             .filter(|event| matches!(event.rule.extras().effect, Some(Effect::Create(_))))
         {
             let (variables, times) = (event.variables(self.moment.program), event.upheaval.times);
-            self.stepper.memory.foresee(times, self.configuration, event.rule.span)?;
+            self.stepper.footprint.foresee(
+                &self.moment,
+                times,
+                self.configuration,
+                event.rule.span,
+            )?;
             let parent = self.configuration.tree.heir(event.region);
             self.stepper.awake.push(parent);
             for offspring in (0..times).flat_map(|_| event.rule.offspring()) {
@@ -251,7 +256,7 @@ impl Builder<'_> {
         origin: Origin,
         span: Span,
     ) -> Result<u32, Diagnostic> {
-        self.stepper.memory.grow(&contents, self.configuration, span)?;
+        self.stepper.footprint.grow(&self.moment, &contents, self.configuration, span)?;
         let region = self.configuration.tree.add(label, parent, Default::default());
         self.configuration.contents.push(contents);
         self.note(region, origin);

@@ -7,6 +7,7 @@ use crate::program::order::Order;
 use crate::program::rule::{Link, Rule};
 use crate::program::{Kind, LabelId, Program};
 use crate::random::Key;
+use crate::simulation::Options;
 use crate::store::{Contents, Holdings, Partners, Tree};
 use crate::tuning::Tuning;
 
@@ -22,6 +23,30 @@ pub(crate) struct Moment<'a> {
     pub key: Key,
     pub tuning: &'a Tuning,
     pub traced: bool,
+    /// The limit on memory, in bytes.
+    pub memory: u64,
+}
+
+impl<'a> Moment<'a> {
+    #[inline]
+    pub fn new(
+        program: &'a Program,
+        options: &'a Options,
+        step: u64,
+        phase: usize,
+        traced: bool,
+    ) -> Self {
+        let key = Key::new(options.seed).with(step).with(phase as u64);
+        Moment {
+            program,
+            phase,
+            choice: options.choice.unwrap_or(program.choice),
+            key,
+            tuning: &options.tuning,
+            memory: options.memory.unwrap_or(8 << 30),
+            traced,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -4,6 +4,8 @@ use rayon::prelude::*;
 use vesicle_model::Mode;
 
 use super::apply::{Applier, Delta};
+use super::binding::Dealer;
+use super::blocks::follows;
 use super::fault::Fault;
 use super::found::Found;
 use super::joint::Plan;
@@ -27,6 +29,8 @@ pub(crate) struct Worker {
     pub outbox: Outbox,
     /// The regions in which something was used or drawn, ascending.
     pub changed: Vec<u32>,
+    /// Roughly how many instances it has used.
+    pub uses_made: u64,
     pub uses: Vec<Use>,
     pub changes: Vec<Change>,
 }
@@ -97,12 +101,13 @@ impl Worker {
             contest.choose(Mode::Maximal, moment.choice, || {
                 moment.key.stream(Purpose::LocalChoice, region)
             });
-            found
-                .contested
-                .iter_mut()
-                .zip(contest.outcome())
-                .for_each(|(instance, times)| instance.times = times);
+            for (block, times) in
+                found.contested.chunk_by_mut(|_, next| follows(next)).zip(contest.outcome())
+            {
+                site.share_uses(block, |instance| instance, &found.numbers, times);
+            }
         }
+        self.uses_made += found.len() as u64;
         let mut active = found.len() > 0;
         let (outbox, uses) = (&mut self.outbox, &mut self.uses);
         let mut applier = Applier { site: &site, variables, delta, outbox, uses, rng: None };
@@ -112,12 +117,22 @@ impl Worker {
         for run in found.runs.drain(..) {
             applier.run(&run, &found.numbers)?;
         }
-        for &instance in found.contested.iter().filter(|instance| instance.times > 0) {
-            let rule = site.rule(instance.rule);
-            let variant = instance.bind(rule, &found.numbers, applier.variables);
-            let bound =
-                site.fetch(rule, applier.variables, variant, &mut applier.delta.values_taken);
-            applier.instance(instance, &found.numbers, &bound)?;
+        let chosen = found.contested.iter().copied().filter(|instance| instance.times > 0);
+        if moment.program.carriers.is_empty() {
+            chosen
+                .into_iter()
+                .try_for_each(|instance| applier.instance(instance, &found.numbers, &[]))?;
+        } else {
+            let mut dealer = Dealer::default();
+            chosen.clone().for_each(|instance| dealer.reserve(&site, instance, &found.numbers));
+            for instance in chosen {
+                applier.instance(
+                    instance,
+                    &found.numbers,
+                    &dealer.fetch(&site, instance, &found.numbers)?,
+                )?;
+            }
+            applier.delta.values_taken = dealer.taken;
         }
         if !plan.grants.is_empty() {
             for grant in addressed_to(&plan.grants, region) {

@@ -96,6 +96,20 @@ impl Multiset {
             .then(|| &self.row[self.row_in(ids)])
     }
 
+    /// Two of `ids` between which all that are present lie.
+    pub fn extent(&self, ids: &Range<u64>) -> Option<[u64; 2]> {
+        let (row, blocks) = (&self.row[self.row_in(ids)], &self.blocks[self.blocks_in(ids)]);
+        let first = row
+            .first()
+            .map(|entry| entry.0)
+            .into_iter()
+            .chain(blocks.first().map(|block| block.start))
+            .min()?;
+        let last =
+            row.last().map(|entry| entry.0).max(blocks.last().map(|block| block.span().end - 1))?;
+        Some([first.max(ids.start), last.min(ids.end - 1)])
+    }
+
     pub fn is_empty(&self) -> bool {
         self.row.is_empty() && self.blocks.is_empty()
     }

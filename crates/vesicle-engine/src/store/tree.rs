@@ -3,7 +3,7 @@
 use vesicle_model::Charge;
 
 use crate::program::rule::Place;
-use crate::program::{LabelId, Labels};
+use crate::program::{LabelId, Labels, Program};
 
 pub(crate) const ENVIRONMENT: u32 = 0;
 
@@ -86,6 +86,16 @@ impl Tree {
             stale_parents: Vec::new(),
             stale_labels: Vec::new(),
         }
+    }
+
+    /// The membranes of the first configuration.
+    pub fn founded(program: &Program) -> Tree {
+        let mut tree = Tree::new(program.labels.0.len());
+        for founder in &program.founders[1..] {
+            tree.add(founder.label, founder.parent, founder.charge);
+        }
+        tree.settle();
+        tree
     }
 
     #[inline]

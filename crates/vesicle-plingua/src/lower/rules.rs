@@ -128,6 +128,7 @@ impl<'a> Lowering<'a> {
             when: tests_charge.then(|| owner.charge()),
             promoters: Vec::new(),
             inhibitors: Vec::new(),
+            probability: None,
             generator: Generator::default(),
             span: rule.span,
         }))

@@ -39,6 +39,7 @@ impl<'a> Meaning<'a> {
         walk.word(match system.choice {
             Choice::Random => "random",
             Choice::First => "first",
+            Choice::Dcba => "dcba",
         });
         walk.word("phases").add(&system.phases).word("halt").add(&system.halt_after);
         for group in &system.groups {
@@ -170,6 +171,9 @@ words! { walk, it;
     Priority => walk.add(&it.ranks).add(&it.generator);
     Rule => {
         walk.add(&it.name).add(&it.tags).number(it.once.into()).add(&it.action).add(&it.when);
+        if let Some(probability) = &it.probability {
+            walk.word("::").add(&**probability);
+        }
         walk.add(&it.promoters).add(&it.inhibitors).add(&it.generator)
     };
     Action => match it {

@@ -24,6 +24,8 @@ pub(crate) use meaning::Meaning;
 use symbols::{Speller, Spellings};
 use wire::{Flat, Reader, Writer, checked};
 
+const CHOICES: [Choice; 3] = [Choice::Random, Choice::First, Choice::Dcba];
+
 const FORMAT: &str = "vesicle-checkpoint ";
 const VERSION: u32 = 1;
 
@@ -31,7 +33,8 @@ const VERSION: u32 = 1;
 struct Head {
     identity: Identity,
     seed: u64,
-    chooses_first: bool,
+    /// A position in [`CHOICES`].
+    choice: u8,
     steps: u64,
     next_id: u32,
 }
@@ -57,7 +60,7 @@ impl Run {
         out.put(Head {
             identity: Identity::of(self.compiled()),
             seed: simulation.seed(),
-            chooses_first: self.choice() == Choice::First,
+            choice: CHOICES.iter().take_while(|&&choice| choice != self.choice()).count() as u8,
             steps: simulation.steps(),
             next_id: simulation.next_id(),
         });
@@ -182,7 +185,7 @@ impl Checkpoint {
 
     /// How the run picks among the valid steps.
     pub fn choice(&self) -> Choice {
-        if self.head.chooses_first { Choice::First } else { Choice::Random }
+        CHOICES.get(usize::from(self.head.choice)).copied().unwrap_or_default()
     }
 }
 

@@ -16,6 +16,8 @@ enum ChoiceFlag {
     Random,
     /// Rules in written order, each as often as it fits
     First,
+    /// Contested objects in proportion, as in population dynamics P systems
+    Dcba,
 }
 
 #[derive(clap::Args)]
@@ -50,6 +52,7 @@ impl Start {
         self.choice.map(|choice| match choice {
             ChoiceFlag::Random => Choice::Random,
             ChoiceFlag::First => Choice::First,
+            ChoiceFlag::Dcba => Choice::Dcba,
         })
     }
 

@@ -1,0 +1,220 @@
+//! Many steps of a system whose membranes stay as they are and whose rules are ground.
+//!
+//! Every count that a rule touches is then a slot of one array, and every rule of every membrane a
+//! gate on fixed slots. A circuit makes exactly the steps that the general engine would: it asks the
+//! same contests, with the same streams. Membranes that share nothing are stepped apart, many
+//! steps at a time.
+
+mod build;
+mod shard;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use vesicle_model::Charge;
+
+use crate::choose::Demand;
+use crate::program::order::Vertex;
+use crate::program::{LabelId, Program};
+use crate::simulation::Options;
+use crate::step::Configuration;
+use crate::store::{ENVIRONMENT, Holdings};
+use shard::State;
+
+/// What a slot stands for in its region. Ordered as a contest orders resources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Meaning {
+    Resource(crate::choose::Resource),
+    /// 1 while the membrane has this charge.
+    Has(Charge),
+}
+
+/// Some copies in a slot.
+type Wire = (u32, u64);
+
+/// One rule of one membrane.
+#[derive(Clone, Debug)]
+struct Gate {
+    /// Positions in the shard's wires, like the next two.
+    needs: Range<u32>,
+    /// The net change of one use.
+    falls: Range<u32>,
+    rises: Range<u32>,
+    cap: u64,
+    /// Positions in the shard's tests.
+    tests: Range<u32>,
+    /// Whether a step must do more than use it as often as it fits.
+    special: bool,
+}
+
+/// What only a contest, a block or a change of charge needs to know of a gate.
+#[derive(Clone, Debug)]
+struct Detail {
+    region: u32,
+    label: LabelId,
+    contested: bool,
+    joint: bool,
+    vertex: Option<Vertex>,
+    demands: Range<u32>,
+    /// How many of the next gates are further rules of its block.
+    followers: u32,
+    block: u64,
+    /// The first of a membrane's three slots for its charge, and the one to set.
+    charges: Vec<(u32, Charge)>,
+}
+
+/// Some membranes that no rule connects with any other.
+#[derive(Clone, Debug, Default)]
+struct Shard {
+    /// Sorted.
+    slots: Vec<(u32, Meaning)>,
+    /// The counts that do not come from a configuration.
+    fixed: Vec<Wire>,
+    /// For each phase, the gates that lead a block or are in none, each with a slot that it needs.
+    triggers: Vec<Vec<(u32, u32)>>,
+    gates: Vec<Gate>,
+    details: Vec<Detail>,
+    /// The probability of each gate.
+    weights: Vec<f64>,
+    wires: Vec<Wire>,
+    /// Wires, and whether they must all be there or must not.
+    tests: Vec<(Range<u32>, bool)>,
+    demands: Vec<Demand>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Circuit {
+    shards: Vec<Shard>,
+    /// The number of gates.
+    pub size: u64,
+}
+
+/// A circuit with its counts.
+pub(crate) struct Powered<'a> {
+    circuit: &'a Circuit,
+    program: &'a Program,
+    options: &'a Options,
+    states: Vec<State>,
+}
+
+/// What some steps came to.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stretch {
+    pub steps: u64,
+    /// How many gates were used, summed over the steps.
+    pub uses: u64,
+}
+
+impl Circuit {
+    /// `None` if the membranes are not those that it was built for.
+    pub fn power<'a>(
+        &'a self,
+        program: &'a Program,
+        options: &'a Options,
+        configuration: &Configuration,
+    ) -> Option<Powered<'a>> {
+        let tree = &configuration.tree;
+        let as_founded = |region: u32| {
+            let (node, founder) = (tree.node(region), &program.founders[region as usize]);
+            node.alive && (node.label, node.parent) == (founder.label, founder.parent)
+        };
+        if tree.len() != program.founders.len() || !(0..tree.len() as u32).all(as_founded) {
+            return None;
+        }
+        let load = |shard: &Shard| {
+            let (mut counts, mut spare) =
+                (Vec::with_capacity(shard.slots.len()), Holdings::default());
+            for slots in shard.slots.chunk_by(|a, b| a.0 == b.0) {
+                let objects = &configuration.contents[slots[0].0 as usize].read(&mut spare).objects;
+                counts.extend(slots.iter().map(|&(region, meaning)| match meaning {
+                    Meaning::Has(charge) => (tree.node(region).charge == charge).into(),
+                    _ => meaning.object().map_or(0, |object| objects.count(object)),
+                }));
+            }
+            shard.fixed.iter().for_each(|&(slot, count)| counts[slot as usize] = count);
+            State::new(counts)
+        };
+        Some(Powered {
+            circuit: self,
+            program,
+            options,
+            states: self.shards.iter().map(load).collect(),
+        })
+    }
+}
+
+impl Meaning {
+    fn object(self) -> Option<u64> {
+        if let Meaning::Resource(crate::choose::Resource::Object(object)) = self {
+            Some(object)
+        } else {
+            None
+        }
+    }
+}
+
+impl Powered<'_> {
+    /// Makes up to `most` steps after step `done`. If a count would overflow, makes none and
+    /// returns `None`, leaving it to the general engine to say where.
+    pub fn advance(&mut self, done: u64, most: u64) -> Option<Stretch> {
+        let (program, options) = (self.program, self.options);
+        let advance = |(shard, state): (&Shard, &mut State)| {
+            state.advance(shard, program, options, done, most)
+        };
+        let join = |a: Option<Stretch>, b: Option<Stretch>| {
+            a.zip(b).map(|(a, b)| Stretch { steps: a.steps.max(b.steps), uses: a.uses + b.uses })
+        };
+        let none = || Some(Stretch::default());
+        let total = if self.states.len() > 1
+            && options.tuning.pieces(self.circuit.size.saturating_mul(most)) > 1
+        {
+            self.circuit.shards.par_iter().zip(&mut self.states).map(advance).reduce(none, join)
+        } else {
+            self.circuit.shards.iter().zip(&mut self.states).map(advance).fold(none(), join)
+        };
+        if total.is_none() {
+            self.states.iter_mut().for_each(State::undo);
+        }
+        total
+    }
+
+    /// Where an object of a region is counted, unless no rule touches it.
+    pub fn find(&self, region: u32, object: u64) -> Option<(usize, usize)> {
+        let key = (region, Meaning::Resource(crate::choose::Resource::Object(object)));
+        (self.circuit.shards.iter().enumerate())
+            .find_map(|(number, shard)| Some((number, shard.slots.binary_search(&key).ok()?)))
+    }
+
+    #[inline]
+    pub fn count(&self, (shard, slot): (usize, usize)) -> u64 {
+        self.states[shard].counts[slot]
+    }
+
+    /// Brings the configuration that it was powered from up to date.
+    pub fn store(&self, Configuration { tree, contents }: &mut Configuration) {
+        let (mut spare, mut taken, mut given) = (Holdings::default(), Vec::new(), Vec::new());
+        for (shard, state) in self.circuit.shards.iter().zip(&self.states) {
+            let mut counts = state.counts.iter();
+            for slots in shard.slots.chunk_by(|a, b| a.0 == b.0) {
+                let region = slots[0].0;
+                let contents = &mut contents[region as usize];
+                let objects = &mut contents.open(&mut spare).objects;
+                for (&(_, meaning), &count) in slots.iter().zip(&mut counts) {
+                    match (meaning, meaning.object()) {
+                        (Meaning::Has(charge), _) if count == 1 && region != ENVIRONMENT => {
+                            tree.set_charge(region, charge)
+                        }
+                        (_, Some(object)) => match objects.count(object) {
+                            before if before > count => taken.push((object, before - count)),
+                            before if before < count => given.push((object, count - before)),
+                            _ => {}
+                        },
+                        _ => {}
+                    }
+                }
+                objects.update(&mut taken, &mut given).expect("each sum is a count that fitted");
+                contents.close(&mut spare, tree.len() > self.options.tuning.crowd);
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Making many steps in one call, on a circuit where the system has one and it pays.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::circuit::Circuit;
+use crate::program::alphabet::ObjectId;
+use crate::program::{LabelId, Program};
+use crate::simulation::Simulation;
+use crate::step::RunError;
+
+/// A circuit looks at every gate in every step, and the general engine spends about this many
+/// looks on one use.
+const LOOKS_PER_USE: u64 = 128;
+
+/// The looks between two calls of a watcher that wants no counts: a few milliseconds.
+const STRETCH: u64 = 1 << 21;
+
+/// A program's circuit, which is built once its runs have done about as much work as that takes.
+#[derive(Debug, Default)]
+pub(crate) struct Wired {
+    /// The number of gates at most, if the program can have a circuit.
+    size: Option<u64>,
+    /// The uses that the general engine has made while there was none.
+    heat: AtomicU64,
+    circuit: OnceLock<Option<Circuit>>,
+}
+
+impl Clone for Wired {
+    fn clone(&self) -> Self {
+        Wired { size: self.size, ..Wired::default() }
+    }
+}
+
+impl Wired {
+    pub fn new(program: &Program) -> Wired {
+        let mut rules = program.kinds.iter().flat_map(|kind| &kind.rules);
+        let gates =
+            program.founders.iter().map(|founder| program.kind(founder.label).rules.len() as u64);
+        let possible = program.carriers.is_empty() && rules.all(|rule| rule.is_ground_and_static());
+        Wired {
+            size: Some(gates.sum()).filter(|&size| possible && size < 1 << 24),
+            ..Wired::default()
+        }
+    }
+}
+
+/// What follows a run from step to step.
+pub trait Watcher {
+    /// The objects whose counts it wants after every step, each summed over a label's regions.
+    fn objects(&self) -> &[(LabelId, ObjectId)] {
+        &[]
+    }
+
+    /// Is told the steps made so far and those counts, and says whether to go on. If it wants no
+    /// counts, it may be called only every few milliseconds.
+    fn go_on(&mut self, steps: u64, counts: &[u128]) -> bool;
+}
+
+impl<F: FnMut(u64) -> bool> Watcher for F {
+    fn go_on(&mut self, steps: u64, _: &[u128]) -> bool {
+        self(steps)
+    }
+}
+
+impl Simulation {
+    /// Makes up to `most` steps, the same as [`Self::step`] would but often much faster. Stops
+    /// early if the system halts or the watcher says so. Returns the number of steps made.
+    pub fn run(&mut self, most: u64, watcher: &mut impl Watcher) -> Result<u64, RunError> {
+        let (start, program) = (self.steps(), self.program().clone());
+        let end = start.saturating_add(most).min(program.halt_after.unwrap_or(u64::MAX));
+        let (wired, mut counts) = (&program.wired, Vec::new());
+        // The uses that the general engine is to make before the circuit is tried again.
+        let mut pause = 0u64;
+        while self.steps() < end {
+            if let Some(Some(circuit)) =
+                wired.circuit.get().filter(|_| pause == 0 && self.is_sound())
+            {
+                if !self.run_on(circuit, end, watcher) {
+                    break;
+                }
+                pause = STRETCH.max(circuit.size);
+                continue;
+            }
+            if !self.step()? {
+                break;
+            }
+            let uses = self.last_uses();
+            pause = pause.saturating_sub(uses);
+            if let Some(size) = wired
+                .size
+                .filter(|&size| wired.circuit.get().is_none() && size <= uses * LOOKS_PER_USE)
+                && (self.options.tuning.eager_circuit
+                    || wired.heat.fetch_add(uses, Relaxed) >= 2 * size + 64)
+            {
+                // Building uses the pool, so no lock may be held meanwhile.
+                let _ = wired.circuit.set(Circuit::new(&program));
+            }
+            counts.clear();
+            counts
+                .extend(watcher.objects().iter().map(|&(label, object)| self.total(label, object)));
+            if !watcher.go_on(self.steps(), &counts) {
+                break;
+            }
+        }
+        Ok(self.steps() - start)
+    }
+
+    /// The copies of an object in all regions with a label.
+    pub fn total(&self, label: LabelId, object: ObjectId) -> u128 {
+        self.labelled(label).map(|region| u128::from(region.count(object))).sum()
+    }
+
+    /// Returns whether the general engine is to take over.
+    fn run_on(&mut self, circuit: &Circuit, end: u64, watcher: &mut impl Watcher) -> bool {
+        let (program, options) = (self.program().clone(), self.options);
+        let Some(mut powered) = circuit.power(&program, &options, &self.configuration) else {
+            return true;
+        };
+        // For each watched object, the copies that no rule touches and the slots of the others.
+        let watch = |&(label, object): &(LabelId, ObjectId)| {
+            let slots: Vec<_> = self
+                .configuration
+                .tree
+                .with_label(label)
+                .filter_map(|region| powered.find(region, object.0))
+                .collect();
+            (
+                self.total(label, object)
+                    - slots.iter().map(|&slot| u128::from(powered.count(slot))).sum::<u128>(),
+                slots,
+            )
+        };
+        let watched: Vec<_> = watcher.objects().iter().map(watch).collect();
+        let length = if watched.is_empty() { (STRETCH / circuit.size.max(16)).max(16) } else { 1 };
+        let (mut steps, mut counts, mut credit) = (self.steps(), Vec::new(), 64 * circuit.size);
+        let hand_over = loop {
+            let most = length.min(end - steps);
+            let Some(stretch) = powered.advance(steps, most) else { break true };
+            steps += stretch.steps;
+            counts.clear();
+            counts.extend(watched.iter().map(|(rest, slots)| {
+                slots.iter().fold(*rest, |sum, &slot| sum + u128::from(powered.count(slot)))
+            }));
+            if stretch.steps == 0
+                || !watcher.go_on(steps, &counts)
+                || stretch.steps < most
+                || steps == end
+            {
+                break false;
+            }
+            match (credit + stretch.uses * LOOKS_PER_USE).checked_sub(stretch.steps * circuit.size)
+            {
+                Some(left) => credit = left.min(64 * circuit.size),
+                None => break true,
+            }
+        };
+        powered.store(&mut self.configuration);
+        self.jump_to(steps);
+        hand_over
+    }
+}

@@ -1,0 +1,95 @@
+//! Rules with probabilities. Those with one left side form a block, which competes as one bid
+//! and then shares its uses among its rules.
+
+use smallvec::SmallVec;
+
+use super::found::{Found, Instance};
+use super::site::Site;
+use crate::program::probability::LeftSide;
+use crate::random::{Key, Purpose, multinomial};
+
+/// Whether an instance only follows the one that bids for its block.
+pub(crate) fn follows(instance: &Instance) -> bool {
+    instance.times == 0
+}
+
+impl Found {
+    /// Moves the rules of each block behind its first, and marks them as following it.
+    pub fn form_blocks(&mut self, site: &Site) {
+        let mut leaders = hashbrown::HashMap::<LeftSide, usize>::new();
+        let mut variables = site.bindings();
+        let place = |(position, &instance): (usize, &Instance)| {
+            let rule = site.rule(instance.rule);
+            if rule.extras().probability.is_none() {
+                return (position, instance);
+            }
+            let variant = instance.bind(rule, &self.numbers, &mut variables);
+            let mut left_side = rule.left_side(&site.moment.program.labels, &variables);
+            left_side.extend(
+                variant
+                    .iter()
+                    .zip(&rule.links)
+                    .filter(|(_, link)| link.draws)
+                    .map(|(&partner, _)| partner as u64),
+            );
+            let leader = *leaders.entry(left_side).or_insert(position);
+            (
+                leader,
+                Instance { times: if leader == position { instance.times } else { 0 }, ..instance },
+            )
+        };
+        let mut placed: Vec<_> = self.contested.iter().enumerate().map(place).collect();
+        placed.sort_by_key(|(leader, _)| *leader);
+        self.contested.clear();
+        self.contested.extend(placed.into_iter().map(|(_, instance)| instance));
+    }
+}
+
+impl Site<'_> {
+    /// What tells a block from the others of its membrane.
+    pub fn block_name(&self, leader: Instance, numbers: &[i64]) -> u64 {
+        let numbers =
+            leader.numbers(self.rule(leader.rule), numbers).iter().map(|&number| number as u64);
+        numbers.fold(Key::new(leader.rule.into()), Key::with).into()
+    }
+
+    pub fn probability(&self, instance: Instance, numbers: &[i64]) -> f64 {
+        let (rule, mut variables) = (self.rule(instance.rule), self.bindings());
+        instance.bind(rule, numbers, &mut variables);
+        rule.probability(&variables)
+    }
+
+    /// Sets each instance's uses, given those of its whole block.
+    pub fn share_uses<T>(
+        &self,
+        block: &mut [T],
+        instance: fn(&mut T) -> &mut Instance,
+        numbers: &[i64],
+        times: u64,
+    ) {
+        instance(&mut block[0]).times = times;
+        if block.len() > 1 && times > 0 {
+            let weights: SmallVec<[f64; 8]> = block
+                .iter_mut()
+                .map(|member| self.probability(*instance(member), numbers))
+                .collect();
+            let name = self.block_name(*instance(&mut block[0]), numbers);
+            share(self.moment.key, self.region, name, times, &weights, |member, uses| {
+                instance(&mut block[member]).times = uses
+            });
+        }
+    }
+}
+
+/// Passes each rule of a block its share of `times`.
+#[inline]
+pub(crate) fn share(
+    key: Key,
+    region: u32,
+    block: u64,
+    times: u64,
+    weights: &[f64],
+    give: impl FnMut(usize, u64),
+) {
+    multinomial(&mut key.with(block).stream(Purpose::Outcome, region), times, weights, give);
+}

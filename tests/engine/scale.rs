@@ -1,0 +1,49 @@
+//! Systems that are written large but do little. Work in proportion to the writing would not end.
+
+use vesicle_engine::{Options, Simulation};
+use vesicle_model::Severity;
+
+use crate::driver::{Written, finish, output, seeded, start};
+
+#[test]
+fn a_step_follows_the_objects_and_not_the_ranges() {
+    let cases = [
+        ("objects a[5] a[10^15]; a[i] -> b[i + 1] for i in 1..10^15;", 2),
+        (
+            "objects a[i,j] for i in 1..40, j in 1..40; a[i,j] -> b[i,j] for i in 1..10^12, j in 1..40;",
+            1_600,
+        ),
+        (
+            "objects a; once lambda -> b[i] if a for i in 1..10^5, j in 1..10^12 where j == 2 * i; a -> lambda;",
+            100_000,
+        ),
+    ];
+    for (body, kinds) in cases {
+        let program = Written::text(&format!("cell s {{ {body} }} output s;")).program();
+        assert_eq!(output(&finish(start(&program, seeded(1)), 1)).len(), kinds, "{body}");
+    }
+}
+
+#[test]
+fn a_computed_label_is_checked_once_for_each_membrane() {
+    let text = "cell c[i] for i in 1..20000 { objects a[i]; a[j] -> (b[j], to c[i % 20000 + 1]) for j in 1..10^9; }";
+    assert_eq!(finish(start(&Written::text(text).program(), seeded(1)), 1).steps(), 1);
+}
+
+#[test]
+fn what_would_not_fit_is_refused() {
+    for text in [
+        "cell s { objects a[i] for i in 1..10^9; }",
+        "cell s { objects a; a -> b[i] for i in 1..10^7; }",
+        "cell s { objects a; a -> b[i] for i in 1..10^6, j in 1..10^6 where i + j == 1; }",
+        "cell h for i in 1..2000 { objects a b; } (h, a / b, h);",
+    ] {
+        let run = Simulation::new(
+            Written::text(text).program(),
+            Options { memory: Some(16 << 20), ..seeded(1) },
+        );
+        let error =
+            run.and_then(|mut run| run.step().map_err(|error| error.diagnostic)).expect_err(text);
+        assert_eq!(error.severity, Severity::Limit, "{error:?}");
+    }
+}
