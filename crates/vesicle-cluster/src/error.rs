@@ -1,6 +1,7 @@
 //! Why a table was not clustered.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 /// Why a method gave no clusters. Each message is a whole explanation for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,21 @@ impl Error {
     /// An [`Error::Input`] with this message, unless the condition `holds`.
     pub fn require(holds: bool, message: impl fmt::Display) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(Self::Input(message.to_string())) }
+    }
+
+    /// An [`Error::Input`] unless the parameter `name` has a `value` within `range`.
+    pub(crate) fn require_within(
+        name: &str,
+        value: f64,
+        range: RangeInclusive<f64>,
+    ) -> Result<(), Self> {
+        // Unlike `Display`, `Debug` writes very large and small numbers with an exponent.
+        let [found, least, most] = [value, *range.start(), *range.end()]
+            .map(|x| format!("{x:?}").trim_end_matches(".0").to_owned());
+        Self::require(
+            range.contains(&value),
+            format_args!("`{name}` is {found}, but must be from {least} to {most}"),
+        )
     }
 }
 

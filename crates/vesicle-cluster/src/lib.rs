@@ -2,19 +2,27 @@
 //! and the [`Options`] of a run into a [`Clustering`].
 
 mod clustering;
+mod columns;
 mod error;
+mod keywords;
 mod method;
 mod mknng;
 mod parameter;
+mod plot;
 mod points;
+mod predators;
 mod scaling;
 mod scores;
+mod valley;
 
 pub use clustering::{Clustering, Details, Hollow, Label, number_labels};
 pub use error::Error;
 pub use method::{Method, Options, Progress};
 pub use mknng::{Grid, Mknng, Sweep, SweepRow};
 pub use parameter::{Parameter, Setting};
+pub use plot::plot;
 pub use points::Points;
+pub use predators::{Predators, Prey, Vote};
 pub use scaling::Scaling;
 pub use scores::Scores;
+pub use valley::{Auto, Solver, Starts, Valley, Vigilance};
