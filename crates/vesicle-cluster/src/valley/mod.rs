@@ -231,8 +231,8 @@ fn warnings(valleys: &[Hollow], k: usize) -> Vec<String> {
         ));
     } else if winners != k {
         warnings.push(format!(
-            "{winners} of {} valleys won, but k is {k}: the model does not fix the number of \
-             winners",
+            "{winners} of {} valleys won, but k is {k}; many or close groups need narrower \
+             valleys, from a larger `lambda` and a smaller `gamma`",
             valleys.len()
         ));
     }
