@@ -23,6 +23,24 @@ pub const VALUED: &str = "
     cell two {}
     output two;";
 
+/// Membranes that divide, dissolve and are created, all by chance.
+pub const LIVELY: &str = "
+    param copies: int = 1000;
+    membrane skin {
+      objects n;
+      n -> n create {h: x[-2]^3 t};
+      n -> n;
+      membrane h { objects x[0]^copies t; membrane core { objects u; u -> u u; u -> v; } }
+    }
+    rules h {
+      x[i] -> x[i+1] for i in -2..2;
+      x[i] -> x[i-1] for i in -1..3;
+      t -> t;
+      t -> t becomes +;
+      t -> divide {t becomes -} {t};
+      t -> lambda dissolve;
+    }";
+
 pub struct Folder(TempDir);
 
 pub struct Outcome {
@@ -88,6 +106,21 @@ impl Folder {
 
     pub fn run(&self, arguments: &str) -> Outcome {
         self.command(arguments).output().unwrap().into()
+    }
+
+    /// Runs a command with a text as its stdin.
+    pub fn feed(&self, arguments: &str, input: impl AsRef<[u8]>) -> Outcome {
+        self.write("stdin", input);
+        let input = std::fs::File::open(self.path("stdin")).unwrap();
+        self.command(arguments).stdin(input).output().unwrap().into()
+    }
+
+    /// What `vesicle step` answers to commands that must succeed, without its greeting.
+    #[track_caller]
+    pub fn step(&self, arguments: &str, commands: &str) -> String {
+        let outcome = self.feed(&format!("step {arguments}"), commands.replace("; ", "\n"));
+        assert_eq!(outcome.code, Some(0), "{commands}: {}", outcome.stderr);
+        outcome.stdout.split_once('\n').unwrap().1.into()
     }
 
     /// The stdout of a command that must succeed.

@@ -83,3 +83,31 @@ fn a_bad_output_is_refused_before_an_endless_run() {
     folder.run("run mknng_p --show none --record p.csv").fails(2, &["`none`"]);
     assert_eq!((folder.read("s.psys"), folder.read("p.csv")), (ENDLESS.into(), "1,2\n".into()));
 }
+
+#[test]
+fn ctrl_c_saves_a_checkpoint() {
+    let folder = Folder::with(ENDLESS);
+    let mut child = spawn(&folder, "run s.psys --json --trace --save c");
+    let mut trace = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(trace.any(|line| line.unwrap() == "step 3"));
+    interrupt(&child);
+    trace.for_each(drop);
+    let outcome = Outcome::from(child.wait_with_output().unwrap());
+    assert_eq!(outcome.code, Some(130));
+    let steps = outcome.json()["steps"].as_u64().unwrap();
+    assert_eq!(folder.json("run s.psys --resume c --steps 5")["output"]["b"], steps + 5);
+}
+
+#[test]
+fn a_record_that_cannot_be_written_is_no_interrupt() {
+    let folder = Folder::with(ENDLESS);
+    let limited = format!(
+        "trap '' XFSZ; ulimit -f 16; exec '{}' run s.psys --record r.jsonl --json",
+        env!("CARGO_BIN_EXE_vesicle")
+    );
+    let mut shell = Command::new("sh");
+    let outcome =
+        Outcome::from(shell.args(["-c", &limited]).current_dir(folder.path("")).output().unwrap());
+    outcome.fails(1, &["cannot write `r.jsonl`"]);
+    assert_eq!(outcome.json()["stop"], "error");
+}

@@ -133,3 +133,33 @@ fn help_and_completions_name_the_flags() {
         assert!(Folder::new().text(command).contains("--record"), "{command}");
     }
 }
+
+#[test]
+fn an_output_over_several_membranes_is_summed_exactly() {
+    let folder = Folder::with("cell c for _ in 1..3 { objects b^2 a^(2^64 - 1); } output c;");
+    let sum = 3 * u128::from(u64::MAX);
+    assert!(folder.text("run s.psys").ends_with(&format!("output: a^{sum} b^6\n")));
+    assert!(folder.text("run s.psys --json").contains(&format!(r#"{{"a":{sum},"b":6}}"#)));
+}
+
+#[test]
+fn a_long_output_is_abridged_only_when_asked() {
+    use vesicle::report::{Length, Selection, Summary};
+    let system = "cell c { objects a[i] for i in 1..1000; } output c;";
+    assert_eq!(Folder::with(system).text("run s.psys").matches("a[").count(), 1000);
+    let run = vesicle::Model::parse(system).unwrap().start(0).unwrap();
+    let (mut text, shown) = (Vec::new(), Selection::default());
+    let summary = Summary::new(run.simulation(), vesicle::Stop::Halted, None, &shown);
+    summary.write_text(&mut text, Length::Abridged).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    assert!(text.matches("a[").count() == 200 && text.contains("and 800 more"), "{text}");
+}
+
+#[test]
+fn the_memory_limit_stops_division_and_names_its_flag() {
+    let folder = Folder::with("membrane skin { membrane h { objects a; a -> divide {a} {a}; } }");
+    folder.run("run s.psys --memory 2M").fails(3, &["memory limit of 2 MiB", "`--memory SIZE`"]);
+    folder.feed("step s.psys --memory 2mb", "run").fails(3, &["memory limit of 2 MiB"]);
+    folder.run("run s.psys --memory 16").fails(2, &["such as 16G"]);
+    assert_eq!(folder.json("run s.psys --steps 15")["membrane_count"], (1 << 15) + 1);
+}

@@ -79,10 +79,14 @@ impl<R: BufRead> Replay<R> {
 
     /// Reads and applies the next step; none after the last.
     pub fn advance(&mut self) -> io::Result<Option<Step>> {
-        let Some(text) = self.lines.next().transpose()? else {
-            return Ok(None);
+        let text = loop {
+            self.line += 1;
+            match self.lines.next().transpose()? {
+                Some(text) if text.trim().is_empty() => {}
+                Some(text) => break text,
+                None => return Ok(None),
+            }
         };
-        self.line += 1;
         let line = self.line;
         let step: Step = match serde_json::from_str(&text) {
             Ok(step) => step,

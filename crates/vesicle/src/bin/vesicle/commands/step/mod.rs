@@ -80,11 +80,13 @@ fn follow_script(session: &mut Session, interrupt: &Interrupt) -> Result<(), Fai
     interrupt.heed()?;
     for (number, line) in (1..).zip(io::stdin().lock().split(b'\n')) {
         let line = line.map_err(unreadable)?;
-        let outcome = obey(session, &String::from_utf8_lossy(&line), interrupt);
-        if !outcome.inspect_err(|_| tell(&format!("stopped at line {number} of the commands")))? {
-            break;
+        let stopped = |_: &Failure| tell(&format!("stopped at line {number} of the commands"));
+        for line in String::from_utf8_lossy(&line).split('\r') {
+            if !obey(session, line, interrupt).inspect_err(stopped)? {
+                return Ok(());
+            }
+            interrupt.heed()?;
         }
-        interrupt.heed()?;
     }
     Ok(())
 }

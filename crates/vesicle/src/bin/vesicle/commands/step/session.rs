@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use vesicle::engine::{Move, Moves};
 use vesicle::report::{Rulebook, Selection, Tracer, Why, counted, write_regions, write_tree};
@@ -10,7 +10,7 @@ use vesicle::{Compiled, Error, History, Limits, Run, Step, Stop};
 
 use super::Args;
 use super::command::{COMMANDS, Command};
-use crate::failure::{Failure, fault};
+use crate::failure::{Failure, fault, tell};
 use crate::output::{Destination, length, print, spare_inputs};
 use crate::progress::with_progress;
 
@@ -81,7 +81,7 @@ impl Session<'_> {
     ) -> Result<(), Failure> {
         let mut tracer = Tracer::new(self.compiled.system(), self.run().simulation());
         for _ in 0..steps {
-            if self.interrupt.load(std::sync::atomic::Ordering::Relaxed) {
+            if self.interrupt.load(Relaxed) {
                 return self.say_interrupted();
             }
             let Some(step) = step(&mut self.history)? else { break };
@@ -169,7 +169,8 @@ impl Session<'_> {
         with_progress(Some(steps), |made| {
             let limits = Limits { steps: None, interrupt, progress: Some(made) };
             destination.write(|out| self.history.write_record(out, limits))
-        })?;
+        })
+        .inspect_err(|_| tell("nothing was recorded"))?;
         print(|out| writeln!(out, "recorded {} in {}", counted(steps, "step"), path.display()))
     }
 }
