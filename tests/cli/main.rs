@@ -1,5 +1,6 @@
 //! The `vesicle` command and the library's front, from end to end.
 
+mod checkpoint;
 mod convert;
 mod errors;
 mod files;
@@ -9,4 +10,6 @@ mod library;
 mod process;
 mod record;
 mod run;
+mod step;
 mod trace;
+mod why;
