@@ -53,6 +53,16 @@ pub(crate) fn binomial(rng: &mut Rng, trials: u64, chance: f64) -> u64 {
     if trials > EXACT { draw(trials - EXACT) + draw(EXACT) } else { draw(trials) }
 }
 
+/// What the first of so many takers gets when `copies` are dealt evenly at random.
+#[inline]
+pub(crate) fn share_of(rng: &mut Rng, copies: u64, takers: u64) -> u64 {
+    match (takers, copies) {
+        (1, _) => copies,
+        (_, ..=8) => (0..copies).filter(|_| rng.random_range(0..takers) == 0).count() as u64,
+        _ => binomial(rng, copies, 1.0 / takers as f64),
+    }
+}
+
 /// Deals `copies` evenly at random among `takers`: a multinomial. `give` may be called with one
 /// taker several times, and with none that gets nothing.
 pub(crate) fn deal(
@@ -69,7 +79,7 @@ pub(crate) fn deal(
             }
             return;
         }
-        let share = if waiting == 1 { copies } else { binomial(rng, copies, 1.0 / waiting as f64) };
+        let share = share_of(rng, copies, waiting);
         copies -= share;
         if share > 0 {
             give(taker, share);

@@ -6,22 +6,33 @@
 
 use rand::seq::SliceRandom;
 
+use super::claim::Stance;
 use super::contest::Contest;
 use crate::program::rule::quotient;
-use crate::random::{Rng, deal};
+use crate::random::{Rng, deal, share_of};
 
 /// Bounds the time when bids drop out one by one.
 const MOST_DEALS: usize = 32;
 
+/// What the players together want of one pool.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pressure {
+    /// What is left if all get their way; `None` if there is not enough, or they disagree.
+    slack: Option<u64>,
+    stance: Option<Stance>,
+    /// The players that have not had their share, and what is left to deal them.
+    waiting: u64,
+    undealt: u64,
+    /// For DCBA, the sum of the players' weights.
+    pub weight: f64,
+}
+
 /// Buffers that are kept from step to step.
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    /// Each player's bid and the uses that its shares allow.
+    /// Each player's bid and the uses that it may still get.
     pub players: Vec<(usize, u64)>,
-    /// For DCBA, the sum of each pool's weights.
-    pub weights: Vec<f64>,
-    /// Pool, player, need, and share.
-    hands: Vec<(u32, u32, u64, u64)>,
+    pub pressures: Vec<Pressure>,
 }
 
 impl Contest {
@@ -30,6 +41,7 @@ impl Contest {
         let mut table = std::mem::take(&mut self.table);
         table.players.clear();
         table.players.extend(bids.map(|bid| (bid, 0)));
+        table.pressures.resize(self.pools.len(), Pressure::default());
         if self.proportional {
             self.distribute(&mut table, rng);
         } else {
@@ -38,20 +50,46 @@ impl Contest {
         self.table = table;
     }
 
-    /// Keeps the players that fit once more, each with its room.
-    pub(super) fn drop_stuck(&self, players: &mut Vec<(usize, u64)>) {
+    /// Drops the players that do not fit, and those that have no rival after using them to the
+    /// full. So a bid without a rival has no part in the draws of the others.
+    pub(super) fn thin_out(&mut self, Table { players, pressures }: &mut Table) {
         players.retain_mut(|(bid, room)| {
             *room = self.room(*bid);
+            for demand in self.demands_of(*bid).iter().filter(|_| *room > 0) {
+                let (left, stance) = (self.pools[demand.pool as usize].left, demand.stance);
+                pressures[demand.pool as usize] =
+                    Pressure { slack: Some(left), stance, waiting: 0, undealt: left, weight: 0.0 };
+            }
             *room > 0
+        });
+        for &(bid, room) in players.iter() {
+            for demand in self.demands_of(bid) {
+                let pressure = &mut pressures[demand.pool as usize];
+                pressure.slack = pressure
+                    .slack
+                    .and_then(|slack| slack.checked_sub(room * demand.need))
+                    .filter(|_| pressure.stance == demand.stance);
+                pressure.waiting += 1;
+            }
+        }
+        players.retain(|&(bid, room)| {
+            let free = self
+                .demands_of(bid)
+                .iter()
+                .all(|demand| pressures[demand.pool as usize].slack.is_some());
+            if free {
+                self.set(bid, self.bids[bid].times.saturating_add(room));
+            }
+            !free
         });
     }
 
     fn deal_out(&mut self, table: &mut Table, rng: &mut Rng) {
         let mut before = usize::MAX;
         for deals in 0.. {
-            self.drop_stuck(&mut table.players);
+            self.thin_out(table);
             let playing = table.players.len();
-            if playing <= 1 || playing == before || deals == MOST_DEALS {
+            if playing == 0 || playing == before || deals == MOST_DEALS {
                 break;
             }
             before = playing;
@@ -60,34 +98,19 @@ impl Contest {
         self.finish(&mut table.players, rng);
     }
 
-    fn deal_round(&mut self, Table { players, hands, .. }: &mut Table, rng: &mut Rng) {
-        hands.clear();
+    fn deal_round(&mut self, Table { players, pressures }: &mut Table, rng: &mut Rng) {
         let mut stances = false;
-        for (player, &(bid, _)) in players.iter().enumerate() {
-            for demand in self.demands_of(bid) {
-                stances |= demand.stance.is_some();
-                hands.extend((demand.need > 0).then_some((
-                    demand.pool,
-                    player as u32,
-                    demand.need,
-                    0,
-                )));
+        for (bid, allowed) in players.iter_mut() {
+            for demand in self.demands_of(*bid) {
+                let pressure = &mut pressures[demand.pool as usize];
+                stances |= pressure.slack.is_none() && demand.need == 0;
+                if pressure.slack.is_none() && demand.need > 0 {
+                    let share = share_of(rng, pressure.undealt, pressure.waiting);
+                    (pressure.undealt, pressure.waiting) =
+                        (pressure.undealt - share, pressure.waiting - 1);
+                    *allowed = quotient(share, demand.need).min(*allowed);
+                }
             }
-        }
-        hands.sort_unstable_by_key(|hand| (hand.0, hand.1));
-        for rivals in hands.chunk_by_mut(|a, b| a.0 == b.0) {
-            let left = self.pools[rivals[0].0 as usize].left;
-            let wanted: u128 =
-                rivals.iter().map(|hand| u128::from(players[hand.1 as usize].1 * hand.2)).sum();
-            if wanted <= left.into() {
-                rivals.iter_mut().for_each(|hand| hand.3 = u64::MAX);
-            } else {
-                deal(rng, left, rivals.len(), |rival, share| rivals[rival].3 += share);
-            }
-        }
-        for &(_, player, need, share) in hands.iter() {
-            let allowed = &mut players[player as usize].1;
-            *allowed = quotient(share, need).min(*allowed);
         }
         // The first use to take a stance shuts the others out.
         if stances {

@@ -146,6 +146,8 @@ struct Verdict {
     rule: u32,
     contested: bool,
     joint: bool,
+    /// Whether a rule of another membrane competes with it.
+    drawn_on: bool,
     /// The rules that block all its instances.
     blocked_by: Vec<u32>,
 }
@@ -160,28 +162,35 @@ fn judge(
     let members =
         (0..kind.rules.len() as u32).filter(|&rule| kind.rules[rule as usize].phase == phase);
     let mut verdicts: Vec<_> = members
-        .map(|rule| Verdict { rule, contested: false, joint: false, blocked_by: Vec::new() })
+        .map(|rule| Verdict {
+            rule,
+            contested: false,
+            joint: false,
+            drawn_on: false,
+            blocked_by: Vec::new(),
+        })
         .collect();
     find_blockers(program, kind, &mut verdicts);
     let splits = verdicts.iter().any(|verdict| kind.rules[verdict.rule as usize].splits());
-    let is_ranked = |rule| kind.orders.iter().any(|order| order.ranks(rule).is_some());
+
     let mut rivals = UnionFind::new(verdicts.len());
     let (mut wants, mut first_ranked) = (Vec::new(), None);
     for (number, verdict) in verdicts.iter_mut().enumerate() {
         let rule = &kind.rules[verdict.rule as usize];
         for ids in wanted_here(rule, splits) {
-            verdict.joint |= drawn.iter().any(|drawn| drawn.find(ids).is_some());
+            verdict.drawn_on |= drawn.iter().any(|drawn| drawn.find(ids).is_some());
             verdict.contested |= ids.0 >= ID_LIMIT;
             wants.push((ids, number));
         }
-        verdict.joint |= rule.links.iter().any(|link| link.bound)
+        verdict.joint |= verdict.drawn_on
+            || rule.links.iter().any(|link| link.bound)
             || !matches!(program.mode, Mode::Maximal | Mode::Flat);
         // Functions share the membrane's stream, so they must run in a fixed order.
         verdict.contested |= rule.has_variants
             || !rule.extras().binders.is_empty()
             || !rule.extras().makings.is_empty();
         verdict.contested |= rule.competes_with_itself || rule.extras().probability.is_some();
-        if is_ranked(verdict.rule) {
+        if kind.ranks(verdict.rule) {
             rivals.union(*first_ranked.get_or_insert(number), number);
         }
     }
@@ -206,11 +215,11 @@ fn judge(
     }
     if program.ranks_in_contest() {
         // Under `first`, even a rule that competes with none holds back the rules below it.
-        let mut ranked = verdicts.iter().filter(|verdict| is_ranked(verdict.rule));
+        let mut ranked = verdicts.iter().filter(|verdict| kind.ranks(verdict.rule));
         let contested = ranked.any(|verdict| verdict.contested);
         verdicts
             .iter_mut()
-            .for_each(|verdict| verdict.contested |= contested && is_ranked(verdict.rule));
+            .for_each(|verdict| verdict.contested |= contested && kind.ranks(verdict.rule));
     }
     let mut joint = vec![false; verdicts.len()];
     verdicts.iter().enumerate().for_each(|(number, verdict)| {
@@ -263,8 +272,9 @@ fn find_blockers(program: &Program, kind: &Kind, verdicts: &mut [Verdict]) {
 
 fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>) -> Stage {
     verdicts.sort_by_key(|verdict| kind.orders[0].ranks(verdict.rule));
+    let is_drawn_on = verdicts.iter().any(|verdict| verdict.drawn_on);
     let (mut members, mut overhead) = ([Vec::new(), Vec::new()], 0);
-    for Verdict { rule: position, contested, joint, blocked_by } in verdicts {
+    for Verdict { rule: position, contested, joint, blocked_by, .. } in verdicts {
         let rule = &mut kind.rules[position as usize];
         rule.uncontested = !contested && !joint;
         if !rule.nest.loops.is_empty() && !blocked_by.is_empty() {
@@ -278,6 +288,8 @@ fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>) -> Stage {
         overhead += FUNCTION * computed.count() as u64;
         members[usize::from(joint)].push(position);
     }
-    let [local, joint] = members.map(|members| RuleIndex::new(&kind.rules, &members));
-    Stage { local, joint, overhead }
+    // What the environment makes must pass its supply, which the table knows nothing of.
+    let barred = |rule| kind.ranks(rule) || kind.is_environment();
+    let [local, joint] = members.map(|members| RuleIndex::new(&kind.rules, &members, barred));
+    Stage { local, joint, overhead, is_drawn_on }
 }

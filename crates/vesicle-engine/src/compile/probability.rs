@@ -62,7 +62,7 @@ fn objection(
         "in the `flat` mode"
     } else if rule.once || !rule.extras().each.is_empty() || !rule.extras().binders.is_empty() {
         "that has `once` or `each`, or takes objects with values"
-    } else if kind.orders.iter().any(|order| order.ranks(position as u32).is_some()) {
+    } else if kind.ranks(position as u32) {
         "that has a priority"
     } else if rule.splits() || splits && (rule.dissolves() || rule.exchange) {
         "that competes with a division"

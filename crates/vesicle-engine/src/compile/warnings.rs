@@ -59,8 +59,8 @@ impl Program {
                 .taken()
                 .chain(drawn(rule))
                 .filter(|term| has_instance && made.find(term.reach).is_none());
-            let before = warnings.len();
-            warnings.extend(unmade.map(|term| {
+            let before = excuses.len();
+            excuses.extend(unmade.map(|term| {
                 let name = self.alphabet.spell(term.reach.0).name;
                 let warning = Diagnostic::warning(
                     self.span_of(term),
@@ -71,14 +71,19 @@ impl Program {
                     .families
                     .iter()
                     .filter(|(_, family)| made.find((family.first, family.last())).is_some());
-                warning
-                    .suggest(name, families.take(SUGGESTIONS).map(|((name, _), _)| name.as_str()))
+                (
+                    rule.span,
+                    warning.suggest(
+                        name,
+                        families.take(SUGGESTIONS).map(|((name, _), _)| name.as_str()),
+                    ),
+                )
             }));
             let missing = needs(rule).filter(|_| has_instance).find(|&(term, here)| {
                 !reached.holds(here.then_some(kind), classes.find(term.reach))
             });
             let excuse = match missing {
-                _ if warnings.len() > before => continue,
+                _ if excuses.len() > before => continue,
                 Some((term, _)) => Some(Diagnostic::warning(
                     rule.span,
                     format!("{NEVER}: {} is never there", self.name_of(term)),
@@ -93,11 +98,11 @@ impl Program {
                     .map(|why| Diagnostic::warning(rule.span, format!("{NEVER}: {why}"))),
             };
             match excuse {
-                Some(excuse) => excuses.push((rule.id, excuse)),
-                None => _ = usable.insert(rule.id),
+                Some(excuse) => excuses.push((rule.span, excuse)),
+                None => _ = usable.insert(rule.span),
             }
         }
-        // A rule that holds for several kinds is of use if it is in one.
+        // A statement that holds for several kinds, or stands for many rules, is of use if one is.
         warnings.extend(
             excuses
                 .into_iter()

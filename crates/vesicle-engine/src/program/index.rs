@@ -1,5 +1,6 @@
 //! Reaching rules from the objects present.
 
+use super::evolution::Evolution;
 use super::rule::Rule;
 
 /// Some rules of a kind, arranged so that a membrane tries few that are not applicable.
@@ -9,13 +10,15 @@ pub(crate) struct RuleIndex {
     triggered: Vec<(u64, u32)>,
     /// Where the rules of each id from the first trigger on start. Empty if triggers are far apart.
     starts: Vec<u32>,
+    /// Only if triggers lie close together.
+    pub evolution: Option<Evolution>,
     /// All other rules, tried in this order: higher ones first.
     pub schemas: Vec<u32>,
 }
 
 impl RuleIndex {
     /// `chosen` are positions in `rules`, in the order in which schemas are to be tried.
-    pub fn new(rules: &[Rule], chosen: &[u32]) -> Self {
+    pub fn new(rules: &[Rule], chosen: &[u32], barred: impl Fn(u32) -> bool) -> Self {
         let triggers = |position: u32| {
             let rule = &rules[position as usize];
             let required = rule.required().filter(|_| rule.extras().blocked_by.is_empty());
@@ -38,6 +41,7 @@ impl RuleIndex {
         if let Some((first, last)) = index.reach()
             && last - first <= 16 * index.triggered.len() as u64 + 64
         {
+            index.evolution = Some(Evolution::new(rules, &index.triggered, barred));
             index.starts = vec![0; (last - first) as usize + 2];
             for (id, _) in &index.triggered {
                 index.starts[(id - first) as usize + 1] += 1;

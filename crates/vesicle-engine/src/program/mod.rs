@@ -1,6 +1,7 @@
 //! A compiled system: ids and tables, fixed for a whole run.
 
 pub(crate) mod alphabet;
+pub(crate) mod evolution;
 pub(crate) mod form;
 pub(crate) mod index;
 pub(crate) mod nest;
@@ -94,6 +95,8 @@ pub(crate) struct Stage {
     pub joint: RuleIndex,
     /// A guess at the work of a visit that does not depend on the number of objects.
     pub overhead: u64,
+    /// Whether rules of other membranes may claim anything here.
+    pub is_drawn_on: bool,
 }
 
 /// The rules that some labels have in common, such as all of `row[i]`.
@@ -110,6 +113,11 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
+    /// Whether a priority names a rule.
+    pub fn ranks(&self, rule: u32) -> bool {
+        self.orders.iter().any(|order| order.ranks(rule).is_some())
+    }
+
     pub fn is_environment(&self) -> bool {
         self.labels.first() == Some(&LabelId::ENVIRONMENT)
     }

@@ -7,7 +7,7 @@ use super::blocks::follows;
 use super::found::Instance;
 use super::site::Site;
 use crate::choose::{Claim, Claims, Contest, Resource, Stance};
-use crate::program::rule::{Binder, Rule, Term};
+use crate::program::rule::{Binder, Place, Rule, Term};
 
 /// In a variant, a link whose partner is not part of the choice.
 pub(crate) const OPEN: i64 = -1;
@@ -51,6 +51,19 @@ impl Site<'_> {
             self.extend_variant(rule, variables, variant, visit);
             variant.pop();
         }
+    }
+
+    /// Unless a rule without loops takes more from the parent than it has.
+    pub fn parent_may_serve(&self, rule: &Rule, variables: &[i64]) -> bool {
+        let parent = self.tree.node(self.region).parent;
+        let links = rule
+            .links
+            .iter()
+            .filter(|link| matches!(link.place, Place::Parent) && rule.nest.loops.is_empty());
+        let mut wanted = links.flat_map(|link| &link.consumed).map(|term| term.eval(variables));
+        wanted.all(|(object, count)| {
+            self.count(parent, object) >= count || self.moment.program.is_supplied(parent, object)
+        })
     }
 
     /// The objects that one use takes from other regions, and does not find supplied there.

@@ -33,6 +33,8 @@ pub(crate) struct Found {
     pub runs: Vec<Run>,
     pub contested: Vec<Instance>,
     pub numbers: Vec<i64>,
+    /// At most how many objects the evolution table rewrites; their rules are not listed.
+    pub evolving: usize,
 }
 
 impl Instance {
@@ -64,11 +66,17 @@ impl Found {
         self.runs.clear();
         self.contested.clear();
         self.numbers.clear();
+        self.evolving = 0;
     }
 
     #[inline]
     pub fn len(&self) -> usize {
         self.certain.len() + self.runs.len() + self.contested.len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() + self.evolving == 0
     }
 
     pub fn instances(&self) -> impl Iterator<Item = &Instance> + Clone {

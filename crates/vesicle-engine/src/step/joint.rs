@@ -1,7 +1,7 @@
 //! Deciding, for the whole system at once, the rules that compete across membranes.
 
 use rayon::prelude::*;
-use vesicle_model::Diagnostic;
+use vesicle_model::{Diagnostic, Mode};
 
 use super::Configuration;
 use super::binding::{Bound, Dealer};
@@ -55,7 +55,10 @@ impl Plan {
 pub(crate) struct Bidders {
     /// One for each bid, each followed by the other rules of its block.
     pub instances: Vec<(u32, Instance)>,
+    /// Instances that are alone in their membrane and reach into no other, and so need not bid.
+    certain: Vec<(u32, Instance)>,
     pub numbers: Vec<i64>,
+    viable: Vec<u32>,
     pub contest: Contest,
     found: Found,
     ranking: Ranking,
@@ -74,6 +77,9 @@ impl Bidders {
         self.numbers.clear();
         self.contest.clear();
         let Configuration { tree, contents } = configuration;
+        self.certain.clear();
+        let maximal = matches!(moment.program.mode, Mode::Maximal | Mode::Flat);
+        let mut family = None;
         for &region in regions {
             let site = Site::new(
                 moment,
@@ -82,14 +88,33 @@ impl Bidders {
                 contents[region as usize].read(&mut self.spare),
                 contents,
             );
-            let found = &mut self.found;
-            site.applicable(
-                &site.kind.stages[moment.phase].joint,
-                &mut site.bindings(),
-                found,
-                &mut self.ranking,
-            )?;
-            if let Some(first) = found.contested.first() {
+            let (stage, found, variables) =
+                (&site.kind.stages[moment.phase], &mut self.found, &mut site.bindings()[..]);
+            // Siblings need not each find out that their parent lacks what a rule takes from it.
+            let place = Some((site.label, tree.node(region).parent));
+            if std::mem::replace(&mut family, place) != place {
+                self.viable.clear();
+                self.viable.extend(
+                    stage
+                        .joint
+                        .schemas
+                        .iter()
+                        .filter(|&&rule| site.parent_may_serve(site.rule(rule), variables)),
+                );
+            }
+            site.applicable(&stage.joint, &self.viable, variables, found, &mut self.ranking)?;
+            if let [alone] = found.contested[..]
+                && maximal
+                && !stage.is_drawn_on
+                && !site.rule(alone.rule).has_variants
+            {
+                absorb(
+                    &mut self.certain,
+                    &mut self.numbers,
+                    [(region, alone)].into_iter(),
+                    &found.numbers,
+                );
+            } else if let Some(first) = found.contested.first() {
                 if self.instances.len() > moment.most_instances() / pieces {
                     return Err(moment.too_many_instances(site.rule(first.rule).span));
                 }
@@ -145,15 +170,14 @@ impl Arbiter {
                 let site = Site::new(moment, &configuration.tree, block[0].0, spare, &[]);
                 site.share_uses(block, |member| &mut member.1, numbers, times);
             }
-            let chosen = bidders
-                .instances
-                .iter()
-                .map(|member| member.1.times)
-                .enumerate()
-                .filter(|(_, times)| *times > 0);
-            plan.grant(moment, configuration, bidders, chosen)?;
         }
-        Ok(())
+        let chosen = bidders
+            .instances
+            .iter()
+            .map(|member| member.1.times)
+            .enumerate()
+            .filter(|(_, times)| *times > 0);
+        plan.grant(moment, configuration, bidders, chosen)
     }
 
     /// What was last gathered.
@@ -197,6 +221,10 @@ impl Arbiter {
             outcomes.into_iter().collect::<Result<(), _>>()?;
             for bidders in rest {
                 all.contest.absorb(&bidders.contest);
+                let offset = all.numbers.len() as u32;
+                all.certain.extend(bidders.certain.iter().map(|&(region, instance)| {
+                    (region, Instance { at: instance.at + offset, ..instance })
+                }));
                 absorb(
                     &mut all.instances,
                     &mut all.numbers,
@@ -210,7 +238,7 @@ impl Arbiter {
 }
 
 impl Plan {
-    /// Fills the plan with some bids, which ascend, and how often each is used.
+    /// Fills the plan with the certain instances, and with some bids, which ascend, and their uses.
     pub fn grant(
         &mut self,
         moment: &Moment,
@@ -247,6 +275,15 @@ impl Plan {
                 region,
                 Grant { instance: Instance { times, ..instance }, bound: Bound::new() },
             ));
+        }
+        if !bidders.certain.is_empty() {
+            self.grants.extend(
+                bidders
+                    .certain
+                    .iter()
+                    .map(|&(region, instance)| (region, Grant { instance, bound: Bound::new() })),
+            );
+            self.grants.sort_by_key(|grant| grant.0);
         }
         self.drawn.sort_by_key(|drawn| drawn.0);
         if !moment.program.carriers.is_empty() {

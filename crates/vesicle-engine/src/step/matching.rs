@@ -29,16 +29,18 @@ type Flow = ControlFlow<()>;
 
 impl Site<'_> {
     /// Sets `found` to the instances of the rules in `index` that are applicable and not blocked.
+    /// Of the index's schemas, those in `schemas` are tried.
     #[inline]
     pub fn applicable(
         &self,
         index: &RuleIndex,
+        schemas: &[u32],
         variables: &mut [i64],
         found: &mut Found,
         ranking: &mut Ranking,
     ) -> Result<(), Diagnostic> {
         found.clear();
-        self.find(index, variables, found)?;
+        self.find(index, schemas, variables, found)?;
         if found.len() > 1
             && !self.order.edges.is_empty()
             && !self.moment.program.ranks_in_contest()
@@ -59,11 +61,24 @@ impl Site<'_> {
     fn find(
         &self,
         index: &RuleIndex,
+        schemas: &[u32],
         variables: &mut [i64],
         found: &mut Found,
     ) -> Result<(), Diagnostic> {
-        if let Some((first, last)) = index.reach() {
-            let objects = &self.holdings.objects;
+        let objects = &self.holdings.objects;
+        let table = index.evolution.as_ref().filter(|_| !self.moment.traced);
+        if let (Some(table), Some(row)) =
+            (table, objects.as_row().filter(|row| row.len() <= 64 + 8 * index.triggered().len()))
+        {
+            let table = table.table(self.tree.node(self.region).charge);
+            table.triggers(row).try_for_each(|object| {
+                index
+                    .under(object)
+                    .iter()
+                    .try_for_each(|&(_, rule)| self.try_rule(rule, variables, found))
+            })?;
+            found.evolving = if table.rewrites(row) { row.len() } else { 0 };
+        } else if let Some((first, last)) = index.reach() {
             match objects.scattered(&(first..last + 1)) {
                 Some(entries) if entries.len() <= 8 * index.triggered().len() => {
                     for &(object, _) in entries {
@@ -81,7 +96,7 @@ impl Site<'_> {
                 }
             }
         }
-        for &position in &index.schemas {
+        for &position in schemas {
             let rule = self.rule(position);
             let blockers = &rule.extras().blocked_by;
             let blocked = !blockers.is_empty()

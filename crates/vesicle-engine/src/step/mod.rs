@@ -224,9 +224,16 @@ impl Configuration {
             let site = Site::new(moment, &self.tree, region, holdings, &self.contents);
             let stage = &site.kind.stages[moment.phase];
             [&stage.local, &stage.joint].into_iter().any(|index| {
-                let too_many =
-                    site.applicable(index, &mut site.bindings(), &mut found, &mut ranking).is_err();
-                too_many || found.len() > 0
+                let too_many = site
+                    .applicable(
+                        index,
+                        &index.schemas,
+                        &mut site.bindings(),
+                        &mut found,
+                        &mut ranking,
+                    )
+                    .is_err();
+                too_many || !found.is_empty()
             })
         })
     }

@@ -30,10 +30,21 @@ pub(crate) struct Outbox {
     pub upheavals: Vec<Upheaval>,
 }
 
-/// The items of one region in a list that is sorted by region.
+/// The items of one region in a list that is sorted by region. They are looked for first just
+/// after `cursor`, where the last region's were.
 #[inline]
-pub(crate) fn addressed_to<T>(items: &[(u32, T)], region: u32) -> impl Iterator<Item = &T> {
-    let rest = &items[items.partition_point(|item| item.0 < region)..];
+pub(crate) fn addressed_to<'a, T>(
+    items: &'a [(u32, T)],
+    region: u32,
+    cursor: &mut usize,
+) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    let near = (*cursor..=items.len())
+        .take(8)
+        .find(|&at| items.get(at).is_none_or(|item| item.0 >= region));
+    let is_first = |&at: &usize| at == 0 || items[at - 1].0 < region;
+    *cursor =
+        near.filter(is_first).unwrap_or_else(|| items.partition_point(|item| item.0 < region));
+    let rest = &items[*cursor..];
     rest.iter().take_while(move |item| item.0 == region).map(|item| &item.1)
 }
 

@@ -193,7 +193,7 @@ impl Site<'_> {
             .extend((rule.dissolves() && self.tree.is_root(self.region)).then_some(Obstacle::Root));
         let mut own = Found::default();
         self.attempt(position, variables, &mut own);
-        if obstacles.is_empty() && own.len() == 0 {
+        if obstacles.is_empty() && own.is_empty() {
             obstacles.push(if rule.extras().binders.is_empty() {
                 Obstacle::Impossible
             } else {
@@ -201,7 +201,7 @@ impl Site<'_> {
             });
         }
         obstacles
-            .extend(self.outranking(position, rule, variables, rivals).filter(|_| own.len() > 0));
+            .extend(self.outranking(position, rule, variables, rivals).filter(|_| !own.is_empty()));
         obstacles
     }
 

@@ -13,7 +13,7 @@ use super::post::{Mail, Outbox, addressed_to};
 use super::site::{Moment, Site};
 use crate::choose::{Contest, Ranking};
 use crate::random::Purpose;
-use crate::store::{Contents, ENVIRONMENT, Holdings, Tree};
+use crate::store::{Batch, Contents, ENVIRONMENT, Holdings, Tree};
 use crate::trace::{Change, Use};
 
 /// Buffers that are kept from step to step, and what a piece of the work leaves behind.
@@ -26,6 +26,7 @@ pub(crate) struct Worker {
     contest: Contest,
     delta: Delta,
     spare: Holdings,
+    cursor: usize,
     pub outbox: Outbox,
     /// The regions in which something was used or drawn, ascending.
     pub changed: Vec<u32>,
@@ -76,7 +77,7 @@ pub(crate) fn spread<'w>(
 
 impl Worker {
     /// Chooses a membrane's local rules, and applies them together with its part of the plan.
-    #[inline]
+    #[inline(never)]
     pub fn visit(
         &mut self,
         moment: &Moment,
@@ -89,12 +90,9 @@ impl Worker {
         let holdings = contents.open(&mut self.spare);
         let site = Site::new(moment, tree, region, holdings, &[]);
         let variables = &mut site.bindings()[..];
-        site.applicable(
-            &site.kind.stages[moment.phase].local,
-            variables,
-            found,
-            &mut self.ranking,
-        )?;
+        let kind = moment.program.kind(site.label);
+        let (local, rules) = (&kind.stages[moment.phase].local, &kind.rules);
+        site.applicable(local, &local.schemas, variables, found, &mut self.ranking)?;
         if found.contested.len() > 1 {
             contest.clear();
             site.enter(&found.contested, &found.numbers, contest);
@@ -107,8 +105,8 @@ impl Worker {
                 site.share_uses(block, |instance| instance, &found.numbers, times);
             }
         }
-        self.uses_made += found.len() as u64;
-        let mut active = found.len() > 0;
+        self.uses_made += (found.len() + found.evolving) as u64;
+        let mut active = !found.is_empty();
         let (outbox, uses) = (&mut self.outbox, &mut self.uses);
         let mut applier = Applier { site: &site, variables, delta, outbox, uses, rng: None };
         for &instance in &found.certain {
@@ -135,18 +133,29 @@ impl Worker {
             applier.delta.values_taken = dealer.taken;
         }
         if !plan.grants.is_empty() {
-            for grant in addressed_to(&plan.grants, region) {
+            for grant in addressed_to(&plan.grants, region, &mut self.cursor) {
                 applier.instance(grant.instance, &plan.numbers, &grant.bound)?;
                 active = true;
             }
-            delta.taken.entries.extend(addressed_to(&plan.drawn, region));
+            delta.taken.entries.extend(addressed_to(&plan.drawn, region, &mut 0));
             delta.values_taken.extend(
-                addressed_to(&plan.drawn_values, region).map(|&position| (region, position)),
+                addressed_to(&plan.drawn_values, region, &mut 0)
+                    .map(|&position| (region, position)),
             );
             active |= !delta.taken.is_empty() || !delta.values_taken.is_empty();
         }
         if active {
             self.changed.push(region);
+            if let Some(evolution) = local.evolution.as_ref().filter(|_| found.evolving > 0) {
+                let (table, objects) =
+                    (evolution.table(tree.node(region).charge), &mut holdings.objects);
+                objects
+                    .apply(&mut delta.taken, &mut Batch::default(), moment.tuning)
+                    .map_err(Fault::overflow(region))?;
+                table
+                    .rewrite(rules, objects.row_mut(), &mut delta.given.entries)
+                    .map_err(Fault::overflow(region))?;
+            }
             settle(moment, tree, region, holdings, delta, &mut self.changes)?;
             contents.close(&mut self.spare, tree.len() > moment.tuning.crowd);
         }
@@ -164,9 +173,9 @@ impl Worker {
     ) -> Result<(), Fault> {
         let holdings = contents.open(&mut self.spare);
         let Delta { given, values_given, .. } = &mut self.delta;
-        given.entries.extend(addressed_to(&mail.entries, region));
-        given.sweeps.extend(addressed_to(&mail.sweeps, region).cloned());
-        values_given.extend(addressed_to(&mail.values, region).cloned());
+        given.entries.extend(addressed_to(&mail.entries, region, &mut self.cursor));
+        given.sweeps.extend(addressed_to(&mail.sweeps, region, &mut 0).cloned());
+        values_given.extend(addressed_to(&mail.values, region, &mut 0).cloned());
         settle(moment, tree, region, holdings, &mut self.delta, &mut self.changes)?;
         contents.close(&mut self.spare, tree.len() > moment.tuning.crowd);
         Ok(())

@@ -111,13 +111,11 @@ impl Contents {
         match self {
             Contents::Open(holdings) if packable(holdings) => {
                 let mut bytes = Vec::new();
-                pack(holdings.objects.row.iter().copied(), &mut bytes);
+                pack(&holdings.objects.row, &mut bytes);
                 *self = Contents::Packed(bytes);
             }
             Contents::Open(_) => {}
-            Contents::Packed(bytes) if packable(spare) => {
-                pack(spare.objects.row.iter().copied(), bytes)
-            }
+            Contents::Packed(bytes) if packable(spare) => pack(&spare.objects.row, bytes),
             Contents::Packed(_) => *self = Contents::Open(Box::new(std::mem::take(spare))),
         }
     }
@@ -127,7 +125,10 @@ impl Contents {
         match self {
             Contents::Packed(bytes) => bytes,
             Contents::Open(holdings) => {
-                pack(holdings.objects.entries(), spare);
+                match holdings.objects.as_row() {
+                    Some(row) => pack(row, spare),
+                    None => pack(&Vec::from_iter(holdings.objects.entries()), spare),
+                }
                 spare
             }
         }
@@ -177,15 +178,25 @@ impl Contents {
     }
 }
 
-fn pack(entries: impl Iterator<Item = Entry>, bytes: &mut Vec<u8>) {
+/// Most entries are two single bytes, and runs of those go through a tight loop.
+fn pack(mut rest: &[Entry], bytes: &mut Vec<u8>) {
     bytes.clear();
     // Exact for small gaps and counts; growing by doubling would waste a third of a crowd's memory.
-    bytes.reserve_exact(2 * entries.size_hint().0 + 8);
-    let mut last = 0;
-    for (id, count) in entries {
+    bytes.reserve_exact(2 * rest.len() + 8);
+    let (mut last, mut pairs) = (0, [[0; 2]; 64]);
+    loop {
+        let mut done = 0;
+        for (pair, &(id, count)) in pairs.iter_mut().zip(rest) {
+            if (id - last) | count >= 0x80 {
+                break;
+            }
+            (*pair, last, done) = ([(id - last) as u8, count as u8], id, done + 1);
+        }
+        bytes.extend_from_slice(pairs[..done].as_flattened());
+        let Some(&(id, count)) = rest.get(done) else { return };
         write_number(bytes, id - last);
         write_number(bytes, count);
-        last = id;
+        (rest, last) = (&rest[done + 1..], id);
     }
 }
 
@@ -219,8 +230,23 @@ pub(crate) fn read_number(bytes: &mut std::slice::Iter<u8>) -> Option<u64> {
     }
 }
 
-fn unpack_into<'a>(bytes: &[u8], holdings: &'a mut Holdings) -> &'a mut Holdings {
-    holdings.objects.row.clear();
-    holdings.objects.row.extend(unpack(bytes));
+fn unpack_into<'a>(mut bytes: &[u8], holdings: &'a mut Holdings) -> &'a mut Holdings {
+    let (row, mut id) = (&mut holdings.objects.row, 0);
+    row.clear();
+    loop {
+        let (words, _) = bytes.as_chunks::<8>();
+        let short = 8 * words.iter().take_while(|word| word.is_ascii()).count();
+        let short = short + bytes[short..].iter().take_while(|byte| byte.is_ascii()).count();
+        let (pairs, _) = bytes[..short].as_chunks::<2>();
+        row.extend(pairs.iter().map(|&[gap, count]| {
+            id += u64::from(gap);
+            (id, u64::from(count))
+        }));
+        let mut rest = bytes[2 * pairs.len()..].iter();
+        let Some((gap, count)) = read_number(&mut rest).zip(read_number(&mut rest)) else { break };
+        id += gap;
+        row.push((id, count));
+        bytes = rest.as_slice();
+    }
     holdings
 }

@@ -96,6 +96,17 @@ impl Multiset {
             .then(|| &self.row[self.row_in(ids)])
     }
 
+    /// All entries, unless some lie in a block.
+    #[inline]
+    pub fn as_row(&self) -> Option<&[Entry]> {
+        self.blocks.is_empty().then_some(&self.row)
+    }
+
+    /// The row, for changes that keep it ascending and free of zeros. There must be no block.
+    pub fn row_mut(&mut self) -> &mut Vec<Entry> {
+        &mut self.row
+    }
+
     /// Two of `ids` between which all that are present lie.
     pub fn extent(&self, ids: &Range<u64>) -> Option<[u64; 2]> {
         let (row, blocks) = (&self.row[self.row_in(ids)], &self.blocks[self.blocks_in(ids)]);
@@ -215,12 +226,15 @@ impl Multiset {
         taken: &mut Vec<Entry>,
         given: &mut Vec<Entry>,
     ) -> Result<(), Overflow> {
+        if taken.is_empty() && given.is_empty() {
+            return Ok(());
+        }
         tally(taken)?;
         tally(given)?;
         if !self.blocks.is_empty() {
             self.update_blocks(taken, given)?;
         }
-        let outcome = if 16 * (taken.len() + given.len()) < self.row.len() {
+        let outcome = if 8 * (taken.len() + given.len()) < self.row.len() {
             self.edit_row(taken, given)
         } else {
             self.merge_row(taken, given)
@@ -256,33 +270,29 @@ impl Multiset {
 
     /// For a few changes to a long row.
     fn edit_row(&mut self, taken: &[Entry], given: &[Entry]) -> Result<(), Overflow> {
+        let row = &mut self.row;
         let find = |row: &[Entry], id| row.binary_search_by_key(&id, |entry| entry.0);
-        for &(id, amount) in taken {
-            let at = find(&self.row, id).expect("only what is there is taken");
-            self.row[at].1 -= amount;
-        }
-        let mut reshaped = 0;
-        for &(id, amount) in given.iter() {
-            reshaped += usize::from(find(&self.row, id).is_err() && amount != 0);
-        }
-        reshaped += taken.iter().filter(|entry| self.count(entry.0) == 0).count();
-        // Each insertion or removal moves the rest of the row.
-        if reshaped > 16 {
-            return self.merge_row(&[], given);
-        }
-        for &(id, amount) in given.iter() {
-            match find(&self.row, id) {
-                Ok(at) => {
-                    self.row[at].1 = self.row[at].1.checked_add(amount).ok_or(Overflow(id))?
-                }
-                Err(at) => self.row.insert(at, (id, amount)),
+        // Each insertion or removal moves the rest of the row, so only a few are made one by one.
+        let mut moves = 16;
+        for (done, &(id, amount)) in taken.iter().enumerate() {
+            if moves == 0 {
+                return self.merge_row(&taken[done..], given);
+            }
+            let at = find(row, id).expect("only what is there is taken");
+            row[at].1 -= amount;
+            if row[at].1 == 0 {
+                row.remove(at);
+                moves -= 1;
             }
         }
-        for &(id, _) in taken {
-            if let Ok(at) = find(&self.row, id)
-                && self.row[at].1 == 0
-            {
-                self.row.remove(at);
+        for (done, &(id, amount)) in given.iter().enumerate() {
+            match find(row, id) {
+                Ok(at) => row[at].1 = row[at].1.checked_add(amount).ok_or(Overflow(id))?,
+                Err(_) if moves == 0 => return self.merge_row(&[], &given[done..]),
+                Err(at) => {
+                    row.insert(at, (id, amount));
+                    moves -= 1;
+                }
             }
         }
         Ok(())
