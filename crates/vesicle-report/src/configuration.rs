@@ -81,7 +81,7 @@ impl Configuration {
 
 impl Membrane {
     /// None for the environment.
-    pub(crate) fn of(program: &Program, view: RegionView) -> Option<Self> {
+    pub fn of(program: &Program, view: RegionView) -> Option<Self> {
         Self::holding(program, view, Contents::of(program, [view]))
     }
 }

@@ -1,7 +1,7 @@
 //! What is true of a P system's computations.
 //!
 //! - [`Condition`]: a test of one configuration.
-//! - [`verify`]: a claim of a system's file, with a [`Verdict`].
+//! - [`verify`]: the claims of a system's file, each with a [`Verdict`].
 //! - [`Survey`]: the outcomes of a search of every computation.
 //! - [`Witness`]: one computation, to look at or replay.
 

@@ -131,6 +131,15 @@ impl Model {
         &mut self.arguments
     }
 
+    pub(crate) fn arguments(&self) -> &Arguments {
+        &self.arguments
+    }
+
+    /// The texts that its diagnostics point into.
+    pub fn sources(&self) -> &Arc<Sources> {
+        &self.sources
+    }
+
     /// Says how a P-Lingua file is read, whatever its text shows.
     pub fn set_dialect(&mut self, dialect: Dialect) -> &mut Self {
         self.plingua.dialect = Some(dialect);

@@ -33,10 +33,23 @@ pub fn check(system: &System, arguments: &Arguments) -> Vec<Diagnostic> {
     system.claims.par_iter().flat_map_iter(mistakes).collect()
 }
 
-/// Checks one of a system's claims. Its `with` and `for` override `arguments`.
+/// Checks the claims whose names are wanted, in parallel. `with` and `for` override `arguments`.
 ///
 /// Each search and each run is held to `bounds`, except for its steps, which the claim gives.
-pub fn verify(system: &System, arguments: &Arguments, claim: &Claim, bounds: &Bounds) -> Verdict {
+/// `bounds.progress` counts the claims that are done.
+pub fn verify(
+    system: &System,
+    arguments: &Arguments,
+    is_wanted: impl Fn(&str) -> bool,
+    bounds: &Bounds,
+) -> Vec<Verdict> {
+    let claims: Vec<_> = system.claims.iter().filter(|claim| is_wanted(&claim.name.text)).collect();
+    let verdicts =
+        claims.into_par_iter().map(|claim| verify_claim(system, arguments, claim, bounds));
+    verdicts.inspect(|_| _ = bounds.progress.map(|done| done.fetch_add(1, Relaxed))).collect()
+}
+
+fn verify_claim(system: &System, arguments: &Arguments, claim: &Claim, bounds: &Bounds) -> Verdict {
     let cases = match Cases::of(system, arguments, claim) {
         Ok(cases) => cases,
         Err(mistakes) => return Verdict::new(claim, 0, vec![Finding::invalid(mistakes)]),

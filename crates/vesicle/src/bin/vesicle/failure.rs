@@ -15,6 +15,8 @@ pub const INTERRUPTED: u8 = 130;
 pub enum Failure {
     Error(Error),
     Interrupted,
+    /// The results have said why, and this is the exit code.
+    Reported(u8),
 }
 
 impl<E: Into<Error>> From<E> for Failure {
@@ -30,8 +32,10 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        let Self::Error(error) = self else {
-            return INTERRUPTED.into();
+        let error = match self {
+            Self::Error(error) => error,
+            Self::Interrupted => return INTERRUPTED.into(),
+            Self::Reported(code) => return code.into(),
         };
         show(&Vec::from_iter(error.diagnostics().iter().map(with_hint)), error.sources());
         ExitCode::from(match error.kind() {
@@ -52,8 +56,11 @@ pub fn tell(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-pub fn show(diagnostics: &[Diagnostic], sources: &Sources) {
+pub fn style(out: &impl IsTerminal) -> Style {
     let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let style = if io::stderr().is_terminal() && !refused { Style::Coloured } else { Style::Plain };
-    tell(&render(diagnostics, sources, style));
+    if out.is_terminal() && !refused { Style::Coloured } else { Style::Plain }
+}
+
+pub fn show(diagnostics: &[Diagnostic], sources: &Sources) {
+    tell(&render(diagnostics, sources, style(&io::stderr())));
 }

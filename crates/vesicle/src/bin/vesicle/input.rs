@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
+use vesicle::ensemble::Sweep;
 use vesicle::{Compiled, Dialect, Model, read_table};
 
 use crate::failure::{Failure, fault, show, tell};
@@ -13,18 +14,14 @@ pub struct Input {
     /// A .psys, .ron or .pli file, or the name of a bundled system
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
-    /// Give a parameter a value, such as k=3 or 'points=[[1,2],[3,4]]'
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    set: Vec<(String, String)>,
-    /// Fill a parameter from a table of numbers, such as a CSV file
-    #[arg(long, value_name = "NAME=TABLE", value_parser = assignment)]
-    data: Vec<(String, String)>,
+    #[command(flatten)]
+    values: Values,
     /// Read a .pli file as P-Lingua 4 or 5 [default: as the file shows]
     #[arg(long, value_name = "4|5")]
     dialect: Option<Dialect>,
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
         Some((name, value)) if !name.trim().is_empty() && !value.is_empty() => {
             Ok((name.trim().into(), value.into()))
@@ -33,37 +30,37 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-impl Input {
-    /// The files that it reads.
+#[derive(clap::Args)]
+pub struct Values {
+    /// Give a parameter a value, such as k=3 or 'points=[[1,2],[3,4]]'
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Fill a parameter from a table of numbers, such as a CSV file
+    #[arg(long, value_name = "NAME=TABLE", value_parser = assignment)]
+    data: Vec<(String, String)>,
+}
+
+impl Values {
+    /// The tables that it reads.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let tables = self.data.iter().map(|(_, path)| Path::new(path));
-        tables.chain([self.file.as_path()])
+        self.data.iter().map(|(_, path)| Path::new(path))
     }
 
-    pub fn gives_values(&self) -> bool {
-        !self.set.is_empty() || !self.data.is_empty()
+    /// The words that give some of the parameters to another command.
+    pub fn words(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+        let set = self.set.iter().map(|given| ("--set", given));
+        let all = set.chain(self.data.iter().map(|given| ("--data", given)));
+        let wanted = all.filter(move |(_, (name, _))| is_wanted(name));
+        wanted.flat_map(|(flag, (name, value))| [flag.into(), format!("{name}={value}")])
     }
 
-    /// `seed` serves `random()` in a P-Lingua file.
-    pub fn compile(&self, seed: u64) -> Result<Compiled, Failure> {
-        compile(self.load()?.set_seed(seed))
+    pub fn fill(&self, model: &mut Model) -> Result<(), Failure> {
+        self.fill_without(model, &[])
     }
 
-    pub fn load(&self) -> Result<Model, Failure> {
-        let mut given = BTreeSet::new();
-        if let Some((name, _)) =
-            self.set.iter().chain(&self.data).find(|(name, _)| !given.insert(name))
-        {
-            return Err(fault(format!("the parameter `{name}` is given twice")).into());
-        }
-        let mut model = Model::open(&self.file)?;
-        if let Some(dialect) = self.dialect {
-            if model.system().is_some() {
-                return Err(fault("`--dialect` is only for .pli files").into());
-            }
-            model.set_dialect(dialect);
-        }
-        for (name, value) in &self.set {
+    fn fill_without(&self, model: &mut Model, sweeps: &[Sweep]) -> Result<(), Failure> {
+        refuse_repeats(self.set.iter().chain(&self.data))?;
+        for (name, value) in self.set.iter().filter(|it| sweeps.iter().all(|s| s.name != it.0)) {
             model.set_expression(name, value)?;
         }
         for (name, path) in &self.data {
@@ -71,6 +68,66 @@ impl Input {
             tell(&format!("{name}: {table}"));
             model.set_table(name, &table);
         }
+        Ok(())
+    }
+}
+
+pub fn refuse_repeats<'a>(
+    assignments: impl IntoIterator<Item = &'a (String, String)>,
+) -> Result<(), Failure> {
+    let mut given = BTreeSet::new();
+    match assignments.into_iter().find(|(name, _)| !given.insert(name)) {
+        Some((name, _)) => Err(fault(format!("the parameter `{name}` is given twice")).into()),
+        None => Ok(()),
+    }
+}
+
+impl Input {
+    /// The files that it reads.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.values.paths().chain([self.file.as_path()])
+    }
+
+    /// The words that give it to another command.
+    pub fn words(&self) -> Vec<String> {
+        let dialect =
+            self.dialect.map(|it| if it == Dialect::Four { "--dialect=4" } else { "--dialect=5" });
+        let file = [self.file.to_string_lossy().into_owned()];
+        file.into_iter()
+            .chain(self.values.words(|_| true))
+            .chain(dialect.map(String::from))
+            .collect()
+    }
+
+    pub fn gives_values(&self) -> bool {
+        !self.values.set.is_empty() || !self.values.data.is_empty()
+    }
+
+    /// `seed` serves `random()` in a P-Lingua file.
+    pub fn compile(&self, seed: u64) -> Result<Compiled, Failure> {
+        compile(self.load()?.set_seed(seed))
+    }
+
+    /// The parameters that are given a list or a range.
+    pub fn sweeps(&self) -> Result<Vec<Sweep>, Failure> {
+        let sweeps = self.values.set.iter().map(|(name, value)| Sweep::parse(name, value));
+        Ok(sweeps.filter_map(Result::transpose).collect::<Result<_, _>>()?)
+    }
+
+    pub fn load(&self) -> Result<Model, Failure> {
+        self.load_without(&[])
+    }
+
+    /// Leaves the swept parameters for the caller to set.
+    pub fn load_without(&self, sweeps: &[Sweep]) -> Result<Model, Failure> {
+        let mut model = Model::open(&self.file)?;
+        if let Some(dialect) = self.dialect {
+            if model.system().is_some() {
+                return Err(fault("`--dialect` is only for .pli files").into());
+            }
+            model.set_dialect(dialect);
+        }
+        self.values.fill_without(&mut model, sweeps)?;
         Ok(model)
     }
 }

@@ -62,6 +62,15 @@ impl<'a> Destination<'a> {
         Ok(tried.map(|()| Self(path)).map_err(|cause| unwritable(quoted(path), &cause))?)
     }
 
+    /// Whether both are one file, which need not exist yet.
+    pub fn is_same_as(&self, other: &Destination) -> bool {
+        let place = |path: &Path| {
+            let path = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
+            Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+        };
+        place(self.0) == place(other.0)
+    }
+
     fn open(&self) -> io::Result<AtomicWriteFile> {
         let target = self.0.canonicalize().unwrap_or_else(|_| self.0.to_owned());
         match target.metadata() {

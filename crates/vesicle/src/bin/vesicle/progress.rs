@@ -9,31 +9,37 @@ const PERIOD: Duration = Duration::from_millis(500);
 const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// Does some work, which keeps a count of its steps up to date.
-///
-/// Another thread reads the clock and draws, so that a step costs one store.
 pub fn with_progress<T>(total: Option<u64>, work: impl FnOnce(&AtomicU64) -> T) -> T {
+    with_count("steps", total, work)
+}
+
+/// The same for any unit. Another thread reads the clock and draws, so that a step costs one store.
+pub fn with_count<T>(unit: &str, total: Option<u64>, work: impl FnOnce(&AtomicU64) -> T) -> T {
     let steps = &AtomicU64::new(0);
+    let total = total.map(|total| format!(" of {total}")).unwrap_or_default();
+    with_status(|| format!("{}{total} {unit}", steps.load(Relaxed)), || work(steps))
+}
+
+/// Does some work, and shows what `status` says of it.
+pub fn with_status<T>(status: impl Fn() -> String + Send, work: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
-        return work(steps);
+        return work();
     }
     std::thread::scope(|scope| {
         let (_working, done) = channel::<()>();
         scope.spawn(move || {
             let started = Instant::now();
-            let total = total.map(|total| format!(" of {total}")).unwrap_or_default();
             let mut is_drawn = false;
             while done.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
-                let (steps, seconds) = (steps.load(Relaxed), started.elapsed().as_secs());
-                is_drawn |= write!(
-                    io::stderr(),
-                    "{CLEAR_LINE}{steps}{total} steps in {seconds} s; Ctrl-C stops"
-                )
-                .is_ok();
+                let (status, seconds) = (status(), started.elapsed().as_secs());
+                is_drawn |=
+                    write!(io::stderr(), "{CLEAR_LINE}{status} in {seconds} s; Ctrl-C stops")
+                        .is_ok();
             }
             if is_drawn {
                 let _ = write!(io::stderr(), "{CLEAR_LINE}");
             }
         });
-        work(steps)
+        work()
     })
 }

@@ -1,0 +1,155 @@
+//! `vesicle verify`
+
+mod json;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueHint;
+use vesicle::{Bounds, Model, Status, Verdict};
+
+use crate::failure::{Failure, fault};
+use crate::input::Values;
+use crate::interrupt::Interrupt;
+use crate::output::{Destination, print, spare_inputs};
+use crate::progress::with_count;
+use crate::resources::Search;
+use crate::witness::replay_line;
+
+const EXAMPLES: &str = "\
+Examples:
+  vesicle verify mknng_p squares
+  vesicle verify my.psys --claim decides --record counterexample.jsonl
+
+Exit codes: 0 every claim holds, 1 one fails or a file has none, 2 one has a mistake,
+3 a bound left one undecided, 130 interrupted.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// .psys or .ron files, or the names of bundled systems
+    #[arg(required = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    values: Values,
+    /// Check only the claims of this name
+    #[arg(long, value_name = "NAME")]
+    claim: Vec<String>,
+    /// Write the first counterexample to a file that `vesicle step --replay` reads
+    #[arg(long, value_name = "FILE.jsonl")]
+    record: Option<PathBuf>,
+    /// Print one JSON object instead of text
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    search: Search,
+}
+
+/// One file, and how its claims fared.
+struct Checked<'a> {
+    path: &'a Path,
+    model: Model,
+    verdicts: Vec<Verdict>,
+    /// The verdict whose counterexample was written, and the command that replays it.
+    recorded: Option<(usize, String)>,
+}
+
+impl Checked<'_> {
+    fn replay(&self, verdict: usize) -> Option<&str> {
+        self.recorded.as_ref().filter(|(own, _)| *own == verdict).map(|(_, line)| line.as_str())
+    }
+}
+
+fn tally(files: &[Checked], status: Status) -> usize {
+    files.iter().flat_map(|file| &file.verdicts).filter(|it| it.status == status).count()
+}
+
+/// A file without claims does not pass.
+fn worst(files: &[Checked]) -> Status {
+    let verdicts = files.iter().flat_map(|file| &file.verdicts).map(|verdict| verdict.status);
+    let bare = files.iter().filter(|file| file.model.claims().is_empty());
+    verdicts.chain(bare.map(|_| Status::Failed)).max().unwrap_or_default()
+}
+
+impl Args {
+    fn wants(&self, claim: &str) -> bool {
+        self.claim.is_empty() || self.claim.iter().any(|wanted| wanted == claim)
+    }
+
+    fn load(&self) -> Result<Vec<Checked<'_>>, Failure> {
+        let mut files = Vec::new();
+        for path in &self.files {
+            let mut model = Model::open(path)?;
+            self.values.fill(&mut model)?;
+            files.push(Checked { path, model, verdicts: Vec::new(), recorded: None });
+        }
+        let names = || files.iter().flat_map(|file| file.model.claims()).map(|it| &*it.name.text);
+        if let Some(wanted) = self.claim.iter().find(|wanted| names().all(|name| name != *wanted)) {
+            return Err(fault(format!("no claim is named `{wanted}`"))
+                .suggest(wanted, names())
+                .into());
+        }
+        Ok(files)
+    }
+
+    /// The words that name a file with the parameters of a verdict's case.
+    fn input(&self, file: &Checked, verdict: &Verdict) -> Vec<String> {
+        let mut words = vec![file.path.to_string_lossy().into_owned()];
+        words.extend(self.values.words(|name| verdict.settings.iter().all(|(own, _)| own != name)));
+        for (name, value) in &verdict.settings {
+            words.extend(["--set".into(), format!("{name}={value}")]);
+        }
+        words
+    }
+
+    /// Writes the first counterexample, if there is one.
+    fn record(&self, files: &mut [Checked], path: &Path, to: &Destination) -> Result<(), Failure> {
+        for file in files {
+            for (number, verdict) in file.verdicts.iter().enumerate() {
+                if let (Some(witness), Some(system)) =
+                    (&verdict.counterexample, file.model.system())
+                {
+                    to.write(|out| witness.write_record(out, system, file.model.sources()))?;
+                    file.recorded =
+                        Some((number, replay_line(self.input(file, verdict), witness, path)));
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn execute(args: &Args) -> Result<(), Failure> {
+    let interrupt = Interrupt::install()?;
+    let mut record = None;
+    if let Some(path) = &args.record {
+        spare_inputs(path, args.files.iter().map(PathBuf::as_path).chain(args.values.paths()))?;
+        record = Some((path, Destination::check(path)?));
+    }
+    args.search.threads.start()?;
+    let mut files = args.load()?;
+    let bounds = args.search.bounds(interrupt.defer());
+    for file in &mut files {
+        let wanted = file.model.claims().iter().filter(|claim| args.wants(&claim.name.text));
+        file.verdicts = with_count("claims", Some(wanted.count() as u64), |done| {
+            file.model
+                .verify_only(|name| args.wants(name), &Bounds { progress: Some(done), ..bounds })
+        });
+        if !args.json {
+            print(|out| text::write_results(out, file))?;
+        }
+    }
+    let heeded = interrupt.heed();
+    let recorded = record.map_or(Ok(()), |(path, to)| args.record(&mut files, path, &to));
+    print(
+        |out| if args.json { json::write(out, &files) } else { text::write_end(out, args, &files) },
+    )?;
+    heeded.and(recorded)?;
+    match worst(&files) {
+        Status::Passed => Ok(()),
+        Status::Failed => Err(Failure::Reported(1)),
+        Status::Invalid => Err(Failure::Reported(2)),
+        Status::Inconclusive => Err(Failure::Reported(3)),
+    }
+}

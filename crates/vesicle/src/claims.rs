@@ -1,0 +1,47 @@
+//! Checking a file's claims, and following every computation.
+
+use vesicle_engine::{Bounds, Options};
+use vesicle_model::Claim;
+use vesicle_verify::{Survey, Verdict};
+
+use crate::{Compiled, Error, ErrorKind, Model};
+
+impl Model {
+    /// The claims of its file, in written order.
+    pub fn claims(&self) -> &[Claim] {
+        self.system().map_or(&[], |system| &system.claims)
+    }
+
+    /// Finds the mistakes in its claims, without making a step.
+    pub fn check_claims(&self) -> Result<(), Error> {
+        let check = |system| vesicle_verify::check(system, self.arguments());
+        match self.system().map(check).filter(|faults| !faults.is_empty()) {
+            Some(faults) => Err(Error::new(ErrorKind::Input, faults, self.sources().clone())),
+            None => Ok(()),
+        }
+    }
+
+    /// Checks its claims, in parallel. Their `with` and `for` override the values given here.
+    pub fn verify(&self, bounds: &Bounds) -> Vec<Verdict> {
+        self.verify_only(|_| true, bounds)
+    }
+
+    /// Like [`Model::verify`], for the claims whose names are wanted.
+    pub fn verify_only(&self, is_wanted: impl Fn(&str) -> bool, bounds: &Bounds) -> Vec<Verdict> {
+        let verify = |system| vesicle_verify::verify(system, self.arguments(), is_wanted, bounds);
+        self.system().map(verify).unwrap_or_default()
+    }
+}
+
+impl Compiled {
+    /// Follows every computation, as far as the bounds allow.
+    pub fn explore(&self, bounds: &Bounds) -> Result<Survey, Error> {
+        let mut run = self.start(Options::default())?;
+        run.set_memory_limit(bounds.memory);
+        vesicle_engine::explore(run.simulation(), bounds).map(Survey::of).map_err(|error| {
+            // A fault before any step is one of the system as written.
+            let kind = if error.step == 0 { ErrorKind::Input } else { ErrorKind::Run };
+            Error::new(kind, vec![error.diagnostic], self.sources().clone())
+        })
+    }
+}
