@@ -1,8 +1,11 @@
 //! The `vesicle` command and the library's front, from end to end.
 
 mod checkpoint;
+mod cluster;
 mod convert;
+mod ensembles;
 mod errors;
+mod explore;
 mod files;
 mod harness;
 mod library;
@@ -12,4 +15,5 @@ mod record;
 mod run;
 mod step;
 mod trace;
+mod verify;
 mod why;

@@ -29,7 +29,10 @@
 
 mod bundled;
 mod checkpoint;
+pub mod cluster;
+mod claims;
 mod condition;
+pub mod ensemble;
 mod error;
 mod files;
 mod format;
@@ -46,12 +49,13 @@ pub use format::Format;
 pub use history::{History, Record};
 pub use model::{Compiled, Model};
 pub use run::{Limits, Run};
-pub use vesicle_engine::{Options, Step, Tuning};
+pub use vesicle_engine::{Bounds, Options, Step, Tuning};
 pub use vesicle_model::Choice;
 pub use vesicle_plingua::Dialect;
 pub use vesicle_report::{Configuration, Contents, Stop};
 pub use vesicle_table::Table;
 pub use vesicle_values::{Arguments, Array, Type, Value};
+pub use vesicle_verify::{Mismatch, Multiset, Output, Status, Survey, Verdict, Witness};
 
 /// The compiled program and its simulation, with objects and labels as interned ids.
 pub use vesicle_engine as engine;

@@ -26,15 +26,15 @@ pub struct Start {
     pub input: Input,
     /// The seed of the random choices [default: a fresh one, which is printed]
     #[arg(long, value_name = "S")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// How to pick among the valid steps [default: as the file says]
     #[arg(long, ignore_case = true)]
     choice: Option<ChoiceFlag>,
     /// Go on from a checkpoint, with its seed and its choice
     #[arg(long, value_name = "FILE")]
-    resume: Option<PathBuf>,
+    pub resume: Option<PathBuf>,
     #[command(flatten)]
-    memory: Memory,
+    pub memory: Memory,
 }
 
 /// A seed below 2^53, which any reader of JSON keeps exact.
@@ -48,7 +48,7 @@ impl Start {
         self.input.paths().chain(self.resume.as_deref())
     }
 
-    fn choice(&self) -> Option<Choice> {
+    pub fn choice(&self) -> Option<Choice> {
         self.choice.map(|choice| match choice {
             ChoiceFlag::Random => Choice::Random,
             ChoiceFlag::First => Choice::First,

@@ -8,10 +8,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use vesicle::report::{Selection, Summary, record};
 use vesicle::{Error, ErrorKind, Limits, Run, Stop};
 
+use super::ensemble::{self, Shared};
 use crate::failure::{Failure, fault};
 use crate::interrupt::Interrupt;
 use crate::output::{length, print, spare_inputs};
 use crate::progress::with_progress;
+use crate::resources::Threads;
 use crate::start::{Start, fresh_seed};
 use crate::watchers::Watchers;
 
@@ -22,7 +24,9 @@ Examples:
   vesicle run mknng_p --data points=points.csv --set k=15 --json
   vesicle run squares --seed 7 --record squares.jsonl
   vesicle run squares --steps 3 --save at3.ckpt
-  vesicle run squares --resume at3.ckpt";
+  vesicle run squares --resume at3.ckpt
+  vesicle run predator_prey --runs 1000 --plot years.svg
+  vesicle run predator_prey --runs 100 --set growth=100..900:200 --csv growth.csv";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -32,9 +36,8 @@ pub struct Args {
     /// Stop after N steps; N more with --resume
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
-    /// The number of threads; it never changes the result [default: one a core]
-    #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    threads: Threads,
     /// Also list these regions: a label such as 'row[3]', a family such as row, env or all
     #[arg(long, value_name = "LABEL")]
     show: Vec<String>,
@@ -50,6 +53,8 @@ pub struct Args {
     /// Write a checkpoint at the end, also after Ctrl-C
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    #[command(flatten)]
+    ensemble: ensemble::Args,
 }
 
 impl Args {
@@ -82,16 +87,23 @@ impl Args {
 
 pub fn execute(args: &Args) -> Result<(), Failure> {
     let interrupt = Interrupt::install()?;
+    let single = [
+        ("--show", !args.show.is_empty()),
+        ("--trace", args.trace),
+        ("--record", args.record.is_some()),
+        ("--save", args.save.is_some()),
+    ];
+    if args.ensemble.is_wanted(&args.start, &single)? {
+        args.threads.start()?;
+        let shared = Shared { start: &args.start, steps: args.steps, json: args.json };
+        return ensemble::execute(&args.ensemble, &shared, &interrupt);
+    }
     if let Some(path) = &args.record {
         spare_inputs(path, args.start.paths())?;
     }
     args.keep_outputs_apart()?;
     let checkpoint = args.save.as_ref().map(|path| args.start.checkpoint_to(path)).transpose()?;
-    if let Some(threads) = args.threads {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
-        pool.build_global()
-            .map_err(|cause| fault(format!("cannot start {threads} threads: {cause}")))?;
-    }
+    args.threads.start()?;
     // The system takes a huge configuration back faster than its destructor would.
     let mut run = ManuallyDrop::new(args.start.begin(fresh_seed())?);
     let mut shown = Selection::default();
