@@ -118,3 +118,13 @@ fn every_command_shows_what_was_ignored() {
     }
     assert!(folder.exits(0, "check m.pli")[0].contains("1 warning"));
 }
+
+#[test]
+fn a_trace_names_the_ground_rule_that_was_used() {
+    let text = skin("@ms(1) = a{2}; [a{i} --> b{i}]'1 : 1<=i<=3;");
+    let folder = Folder::with(&[("m.pli", text.as_bytes())]);
+    let [trace, _] = folder.exits(0, "run m.pli --trace --record r.jsonl");
+    assert!(trace.contains("a[2] -> b[2]") && !trace.contains("b[3]"), "{trace}");
+    let record = fs::read_to_string(folder.0.path().join("r.jsonl")).unwrap();
+    assert!((1..=3).all(|i| record.contains(&format!("a[{i}] -> b[{i}]"))), "{record}");
+}

@@ -17,21 +17,6 @@ fn other_models_are_refused_by_name() {
 }
 
 #[test]
-fn a_probabilistic_file_is_evaluated_before_it_is_refused() {
-    let text = |chance| {
-        let main = format!(
-            "@mu = []'p; @mu(p) += [[]'1]'{{e}},{{e}} : 101<=e<=102; @ms(1,101) = x;
-            [x]'1,101 --> +[y]'1,101 :: {chance} : 1<=i<=2;
-            [[x]'101 []'102]'p --> [[]'101 [y]'102]'p ::1;"
-        );
-        file("probabilistic", &main)
-    };
-    fails(&text("1-0.5*i"), 1, &["does not run probabilistic"]);
-    fails(&text("0.75*i"), 4, &["from 0 to 1", "1.5"]);
-    fails(&skin("[a --> b]'1 :: 0.5;"), 3, &["does not run probabilistic"]);
-}
-
-#[test]
 fn faults_are_shown_on_their_line() {
     for (statement, message) in [
         ("[a --> b]'1\n[b --> c]'1;", "expected `;`"),

@@ -7,3 +7,4 @@ mod globals;
 mod harness;
 mod language;
 mod models;
+mod probabilistic;

@@ -16,6 +16,8 @@ pub struct Ground {
     pub rules: Vec<Rule>,
     /// The shapes in each group that the file defines.
     pub groups: Map<Word, Vec<Rule>>,
+    /// How many of the membranes, from the first on, belong to those shapes.
+    pub shape_membranes: usize,
     /// The first structure: the skin, then each membrane after its parent.
     pub tree: Vec<Node>,
     pub stocks: Map<Store, Stock>,
@@ -126,7 +128,18 @@ pub struct Stock {
     pub span: Span,
 }
 
+impl Address {
+    /// Whether a right side names the same membrane. It need not repeat the environment.
+    pub fn is_kept_by(self, after: Address) -> bool {
+        self.label == after.label && after.environment.is_none_or(|_| self == after)
+    }
+}
+
 impl Membrane {
+    pub fn is_neutral(&self) -> bool {
+        self.charge() == Charge::Neutral
+    }
+
     /// Only shapes have wildcards.
     pub fn charge(&self) -> Charge {
         match self.sign {

@@ -23,6 +23,8 @@ pub enum Kind {
     Creation,
     /// `<-->`
     Communication,
+    /// From one environment to others.
+    Movement,
 }
 
 impl Kind {
@@ -38,6 +40,7 @@ impl Kind {
             Separation => "separation",
             Creation => "creation",
             Communication => "`<-->`",
+            Movement => "movement",
         }
     }
 }
@@ -66,6 +69,7 @@ const fn model(name: &'static str, parallel: &'static [Kind], only_in_four: bool
 }
 
 const TRANSITION: &[Kind] = &[Evolution, Nested, SendOut, Dissolution];
+const SKELETON: &[Kind] = &[Evolution, SendIn, SendOut, Antiport];
 const TRANSPORT: &[Kind] = &[SendIn, SendOut, Antiport, Nested];
 
 /// The engine itself keeps a cell that divides or separates from doing so twice, or communicating.
@@ -89,6 +93,7 @@ const MODELS: &[Standard] = &[
     model("tissue_division", &[Communication, Division], false),
     model("TSCS", &[Communication, Separation], true),
     model("tissue_separation", &[Communication, Separation], false),
+    model("probabilistic", &[Evolution, SendIn, SendOut, Antiport, Movement], false),
 ];
 
 pub fn find(name: &str) -> Option<&'static Standard> {
@@ -110,6 +115,8 @@ pub fn group(name: &str) -> Option<&'static [Kind]> {
         "dam_division" | "tissue_division" => &[Division],
         "tissue_communication" => &[Communication],
         "tissue_separation" => &[Separation],
+        "skeleton_rule" => SKELETON,
+        "communication_rule" => &[Movement],
         _ => return None,
     })
 }
@@ -117,7 +124,7 @@ pub fn group(name: &str) -> Option<&'static [Kind]> {
 /// Whether a file of this name defines a standard model.
 pub fn is_include(path: &Path) -> bool {
     let model = path.file_name().and_then(|name| name.to_str()?.strip_suffix("_model.pli"));
-    model.is_some_and(|model| matches!(model, "pdp" | "probabilistic") || find(model).is_some())
+    model.is_some_and(|model| model == "pdp" || find(model).is_some())
 }
 
 /// Fails for a model whose steps are not those of any system that Vesicle runs.
@@ -133,13 +140,9 @@ pub fn refuse(name: &str, span: Span) -> Fallible<()> {
         ("regenerative", "regenerative"),
     ];
     let folded = name.to_ascii_lowercase();
-    match FAMILIES.iter().find(|(part, _)| folded.contains(part)) {
-        Some((_, family)) => refusal(name, family, span),
-        None => Ok(()),
-    }
-}
-
-pub fn refusal<T>(name: &str, family: &str, span: Span) -> Fallible<T> {
+    let Some((_, family)) = FAMILIES.iter().find(|(part, _)| folded.contains(part)) else {
+        return Ok(());
+    };
     let message = format!("Vesicle does not run {family} P systems (the model `{name}`)");
     advise(span, message, format!("it runs {}", listed(names())))
 }

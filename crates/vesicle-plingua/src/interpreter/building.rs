@@ -35,6 +35,7 @@ impl Interpreter<'_> {
             let shapes = shapes.iter().map(|shape| self.rule(shape)).collect::<Fallible<_>>()?;
             self.out.ground.groups.insert(name, shapes);
         }
+        self.out.ground.shape_membranes = self.out.ground.membranes.all().len();
         Ok(())
     }
 

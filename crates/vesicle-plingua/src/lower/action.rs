@@ -13,7 +13,7 @@ use crate::standard::Kind;
 type Children<'a> = (SmallVec<[(&'a Membrane, &'a Membrane); 2]>, SmallVec<[&'a Membrane; 2]>);
 
 impl Contents {
-    fn is_only_objects(&self) -> bool {
+    pub(super) fn is_only_objects(&self) -> bool {
         self.membranes.is_empty() && !self.dissolves
     }
 }
@@ -36,7 +36,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn ends(&self, rule: &Rule) -> Fallible<[&'a Membrane; 2]> {
         let end = |side: Contents| match &self.ground.membranes[side.membranes] {
             [end] if side.terms.is_empty() && !side.dissolves && end.contents.is_only_objects() => {
-                Some(end).filter(|end| end.charge() == Charge::Neutral)
+                Some(end).filter(|end| end.is_neutral())
             }
             _ => None,
         };
@@ -52,14 +52,17 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn exchange(&mut self, [first, second]: [&Membrane; 2]) -> Action {
         Action::Exchange(Box::new(Exchange {
-            first: self.label(first.address.label, first.span),
+            first: self.label(first.address, first.span),
             gives: self.multiset(first.contents.terms),
             takes: self.multiset(second.contents.terms),
-            second: self.label(second.address.label, second.span),
+            second: self.label(second.address, second.span),
         }))
     }
 
     pub(super) fn rewrite(&mut self, rule: &Rule, subject: &Membrane) -> Fallible<(Rewrite, Kind)> {
+        if self.source(rule).is_some() {
+            return Ok((self.movement(rule, subject), Kind::Movement));
+        }
         let mut rewrite =
             Rewrite { left: self.multiset(subject.contents.terms), ..Rewrite::default() };
         let (draws, sends) = (!rule.left.terms.is_empty(), !rule.right.terms.is_empty());
@@ -118,13 +121,16 @@ impl<'a> Lowering<'a> {
         after: &Membrane,
         rewrite: &mut Rewrite,
     ) -> Fallible<()> {
-        if before.address != after.address {
+        if !before.address.is_kept_by(after.address) {
             let (old, new) =
-                (self.spell_label(before.address.label), self.spell_label(after.address.label));
+                (self.spell_address(before.address), self.spell_address(after.address));
             return advise(
                 after.span,
                 format!("this would change the label `{old}` to `{new}`, which only division can"),
-                "cells communicate with `<-->`",
+                match self.is_probabilistic {
+                    true => "objects move by `[[x]'e [ ]'f]'p --> [[ ]'e [y]'f]'p`",
+                    false => "cells communicate with `<-->`",
+                },
             );
         }
         rewrite.right = self.multiset(after.contents.terms);
@@ -144,7 +150,8 @@ impl<'a> Lowering<'a> {
                     "a rule reaches only the objects and the charge of a child",
                 );
             }
-            let place = Place::In(Some(self.label(before.address.label, before.span)));
+            self.check_child(before.address, before.span)?;
+            let place = Place::In(Some(self.label(before.address, before.span)));
             let is_drawn = self.has_charges || !before.contents.terms.is_empty();
             if is_drawn {
                 let when = self.has_charges.then(|| before.charge());
@@ -203,9 +210,9 @@ impl<'a> Lowering<'a> {
         if !new.contents.is_only_objects() {
             return fail(new.span, "a new membrane gets only objects from the rule that makes it");
         }
-        let is_renamed = mother.is_none_or(|mother| mother.address != new.address);
+        let is_renamed = mother.is_none_or(|mother| !mother.address.is_kept_by(new.address));
         Ok(Offspring {
-            label: is_renamed.then(|| self.label(new.address.label, new.span)),
+            label: is_renamed.then(|| self.label(new.address, new.span)),
             objects: self.multiset(new.contents.terms),
             charge: self.has_charges.then(|| new.charge()),
             span: new.span,

@@ -133,6 +133,11 @@ impl<'a> Model<'a> {
             || self.groups.values().any(|group| group.kinds.contains(&kind))
     }
 
+    /// Whether it is the file's own, under a name that no standard model has.
+    pub fn is_custom(&self) -> bool {
+        self.namesake.is_none()
+    }
+
     pub fn bounds(&self) -> Vec<model::Group> {
         let group = |(number, &bound)| model::Group {
             name: Name { text: tag(number), span: self.span },

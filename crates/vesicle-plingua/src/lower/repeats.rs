@@ -46,7 +46,7 @@ impl<'a> Repeats<'a> {
 }
 
 /// The order of the objects does not change it.
-fn digest(ground: &Ground, hasher: &DefaultHashBuilder, contents: Contents) -> u64 {
+pub fn digest(ground: &Ground, hasher: &DefaultHashBuilder, contents: Contents) -> u64 {
     let terms = ground.terms[contents.terms].iter();
     let terms =
         terms.map(|term| hasher.hash_one((term.object, term.count))).fold(0, u64::wrapping_add);

@@ -8,9 +8,10 @@ use vesicle_model::{
     System,
 };
 
+use super::population::probability;
 use super::repeats::Repeats;
 use super::{Lowering, plain};
-use crate::ground::{LabelId, Membrane, Rule, Weight};
+use crate::ground::{Address, LabelId, Membrane, Rule, Weight};
 use crate::report::{Fallible, advise};
 use crate::standard::Kind;
 
@@ -43,8 +44,7 @@ impl<'a> Lowering<'a> {
         let mut repeats = Repeats::new(ground);
         for (number, rule) in ground.rules.iter().enumerate() {
             if repeats.is_repeat(number) {
-                let message = || "this makes a rule that is already there; it counts once".into();
-                self.warnings.add("repeated rules", rule.span, message);
+                self.warn_of_repeat(rule);
                 continue;
             }
             let owner = self.owner(rule)?;
@@ -65,7 +65,12 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn visit_membranes(&self, rule: &Rule, each: &mut impl FnMut(&Membrane)) {
+    pub(super) fn warn_of_repeat(&mut self, rule: &Rule) {
+        let message = || "this makes a rule that is already there; it counts once".into();
+        self.warnings.add("repeated rules", rule.span, message);
+    }
+
+    pub(super) fn visit_membranes(&self, rule: &Rule, each: &mut impl FnMut(&Membrane)) {
         let membranes = &self.ground.membranes;
         for outer in [rule.left, rule.right].iter().flat_map(|side| &membranes[side.membranes]) {
             each(outer);
@@ -90,7 +95,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// `None` for a rule that is left out, with a warning.
-    fn rule(&mut self, rule: &Rule, owner: &Membrane) -> Fallible<Option<model::Rule>> {
+    pub(super) fn rule(&mut self, rule: &Rule, owner: &Membrane) -> Fallible<Option<model::Rule>> {
         let label = owner.address.label;
         let (action, kind) = if rule.two_way {
             let [first, second] = self.ends(rule)?;
@@ -119,7 +124,8 @@ impl<'a> Lowering<'a> {
                 return Ok(None);
             }
         }
-        let tests_charge = self.has_charges && self.environment != Some(label);
+        let tests_charge =
+            self.census[label as usize].is_charged && self.environment != Some(label);
         Ok(Some(model::Rule {
             name: None,
             tags: self.model.tags(rule, kind, self.warnings)?,
@@ -128,14 +134,13 @@ impl<'a> Lowering<'a> {
             when: tests_charge.then(|| owner.charge()),
             promoters: Vec::new(),
             inhibitors: Vec::new(),
-            probability: None,
+            probability: rule.chance().map(|chance| probability(chance, rule.span).into()),
             generator: Generator::default(),
             span: rule.span,
         }))
     }
 
-    fn shelve(&mut self, label: LabelId, shelf: Shelf, parts: &mut Vec<Part>) {
-        let Some(span) = shelf.span else { return };
+    pub(super) fn warn_if_unknown(&mut self, label: LabelId, span: Span) {
         let census = self.census[label as usize];
         if census.first == 0 && !census.multiplies {
             let label = self.spell_label(label);
@@ -144,6 +149,11 @@ impl<'a> Lowering<'a> {
             };
             self.warnings.add("unknown labels", span, message);
         }
+    }
+
+    fn shelve(&mut self, label: LabelId, shelf: Shelf, parts: &mut Vec<Part>) {
+        let Some(span) = shelf.span else { return };
+        self.warn_if_unknown(label, span);
         let ranks: Vec<_> = shelf.ranks.into_values().collect();
         let mut order = (ranks.len() > 1).then(|| Priority {
             span: ranks[0][0].span,
@@ -157,8 +167,8 @@ impl<'a> Lowering<'a> {
                 Some(Part::Environment(environment)) => environment.body = body,
                 _ => parts.push(Part::Environment(Environment { body, ..Environment::default() })),
             }
-        } else if census.first == 0 || !body.rules.is_empty() {
-            let label = self.label(label, span);
+        } else if self.census[label as usize].first == 0 || !body.rules.is_empty() {
+            let label = self.label(Address { label, environment: None }, span);
             parts.push(Part::Rules(RuleSet { label, generator: Generator::default(), body }));
         }
         parts.extend(

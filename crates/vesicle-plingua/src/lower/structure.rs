@@ -5,7 +5,7 @@ use vesicle_model::{
 };
 
 use super::Lowering;
-use crate::ground::{Node, Stock, Store, Term};
+use crate::ground::{Address, Node, Stock, Store, Term};
 use crate::names::Map;
 use crate::report::{Fallible, advise, fail};
 
@@ -58,7 +58,7 @@ impl<'a> Lowering<'a> {
                 let label = self.spell_label(address.label);
                 return fail(*span, format!("no membrane in `@mu` is labelled `{label}`"));
             }
-            size += membranes * terms.len();
+            size += terms.len() * if address.environment.is_some() { 1 } else { membranes };
             if size > STOCK_LIMIT {
                 let message =
                     format!("all membranes together may name {STOCK_LIMIT} objects at first");
@@ -69,8 +69,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn first_terms(&self, node: &Node) -> impl Iterator<Item = &'a Term> + use<'a> {
-        let stock = self.ground.stocks.get(&Store::Region(node.address));
-        self.ground.terms[node.terms].iter().chain(stock.into_iter().flat_map(|stock| &stock.terms))
+        let ground = self.ground;
+        let anywhere =
+            node.address.environment.map(|_| Address { environment: None, ..node.address });
+        let addresses = anywhere.into_iter().chain([node.address]);
+        let stocks = addresses.filter_map(|address| ground.stocks.get(&Store::Region(address)));
+        ground.terms[node.terms].iter().chain(stocks.flat_map(|stock| &stock.terms))
     }
 
     /// Each object once.
@@ -100,7 +104,7 @@ impl<'a> Lowering<'a> {
         }
         Ok(Membrane {
             cell: false,
-            label: self.label(node.address.label, node.span),
+            label: self.label(node.address, node.span),
             generator: Generator::default(),
             charge: node.charge,
             objects,
