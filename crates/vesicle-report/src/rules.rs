@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use vesicle_engine::{Program, RuleId};
-use vesicle_model::{Membrane, Part, Rule, SourceFile, Sources, Span, System};
+use vesicle_model::{Part, Rule, SourceFile, Sources, Span, System};
 
 use crate::diagnostics::line_ends;
 use crate::record::Place;
@@ -11,22 +11,28 @@ use crate::record::Place;
 /// Each rule of a program, with its form in the system that it was compiled from.
 pub(crate) fn written<'a>(system: &'a System, program: &Program) -> BTreeMap<RuleId, &'a Rule> {
     let mut rules: Vec<&Rule> = Vec::new();
-    let mut membranes: Vec<&Membrane> = Vec::new();
     for part in &system.parts {
         match part {
             Part::Environment(environment) => rules.extend(&environment.body.rules),
-            Part::Membrane(membrane) => membranes.push(membrane),
+            Part::Membrane(root) => {
+                let mut membranes = vec![root];
+                while let Some(membrane) = membranes.pop() {
+                    rules.extend(&membrane.body.rules);
+                    membranes.extend(membrane.children.iter().rev());
+                }
+            }
             Part::Rules(set) => rules.extend(&set.body.rules),
             Part::Exchange(rule) => rules.push(rule),
             Part::Priority(_) => {}
         }
     }
-    while let Some(membrane) = membranes.pop() {
-        rules.extend(&membrane.body.rules);
-        membranes.extend(&membrane.children);
+    // The ground rules of one P-Lingua statement share its span, and are compiled in their order.
+    let mut by_span: BTreeMap<Span, Vec<&Rule>> = BTreeMap::new();
+    for rule in rules.into_iter().rev() {
+        by_span.entry(rule.span).or_default().push(rule);
     }
-    let by_span: BTreeMap<Span, &Rule> = rules.into_iter().map(|rule| (rule.span, rule)).collect();
-    program.rules().filter_map(|id| Some((id, *by_span.get(&program.rule(id).span)?))).collect()
+    let mut next = |id| by_span.get_mut(&program.rule(id).span)?.pop();
+    program.rules().filter_map(|id| Some((id, next(id)?))).collect()
 }
 
 /// Finds the places of rules, in time that is linear in the text if they come in written order.
