@@ -33,6 +33,12 @@ impl DataSet {
 
     /// Writes Gaussian clusters, with whole coordinates near 10^5 to 10^6.
     pub fn generate(&self, scratch: &Path) -> Result<PathBuf> {
+        self.generate_with(scratch, 0)
+    }
+
+    /// The same, cut off after so many decimals.
+    pub fn generate_with(&self, scratch: &Path, decimals: usize) -> Result<PathBuf> {
+        let unit = 10_f64.powi(decimals as i32);
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
         let centres: Vec<f64> =
             (0..self.clusters * self.dimensions).map(|_| rng.random_range(2e5..1e6)).collect();
@@ -42,8 +48,9 @@ impl DataSet {
             let centre = &centres[point * self.clusters / self.points * self.dimensions..]
                 [..self.dimensions];
             for (axis, mean) in centre.iter().enumerate() {
-                let value = (mean + 3e4 * rng.sample::<f64, _>(StandardNormal)) as u64;
-                write!(text, "{}{value}", if axis == 0 { '\n' } else { ',' })?;
+                let value = mean + 3e4 * rng.sample::<f64, _>(StandardNormal);
+                let value = (value * unit).floor() / unit;
+                write!(text, "{}{value:.decimals$}", if axis == 0 { '\n' } else { ',' })?;
             }
         }
         let path = scratch.join(self.file);

@@ -2,24 +2,35 @@
 //!
 //! `cargo run -p vesicle-bench -- --data FOLDER [FILTER]...`
 
+mod clustering;
 mod compare;
 mod data;
+mod generated;
+mod goals;
+mod limit;
+mod markdown;
 mod measure;
 mod peers;
+mod simulation;
+mod simulators;
 mod workloads;
 
+use std::ffi::OsString;
+use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
-use workloads::WORKLOADS;
+use simulators::Simulators;
+use workloads::{Unavailable, WORKLOADS};
 
 /// Times Vesicle beside its peers, as whole processes, and checks every answer.
 #[derive(Parser)]
 struct Setting {
-    /// Run only the workloads whose names contain one of these
+    /// Run only the workloads whose names contain one of these, or a generated one of any size,
+    /// such as sat_am:12 or pairs:500:100
     filters: Vec<String>,
     /// A folder with the public data sets; without it, similar tables are generated
     #[arg(long, value_name = "FOLDER")]
@@ -30,9 +41,20 @@ struct Setting {
     /// The vesicle binary to time; without it, the release binary is built
     #[arg(long, value_name = "PROGRAM")]
     binary: Option<PathBuf>,
-    /// How often each program runs; the best time counts
+    /// How often each program runs, unless it takes 2 s; the best time counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// Print the results as Markdown tables, and the progress to stderr
+    #[arg(long)]
+    markdown: bool,
+    #[command(flatten)]
+    simulators: Simulators,
+    /// What the benchmark passes itself to measure a program
+    #[arg(long, hide = true, num_args = 1.., allow_hyphen_values = true)]
+    launch: Vec<OsString>,
+    /// What it passes itself to run a plain loop
+    #[arg(long, hide = true, num_args = 1..=2)]
+    limit: Vec<String>,
 }
 
 fn main() -> ExitCode {
@@ -41,35 +63,55 @@ fn main() -> ExitCode {
 }
 
 fn run(setting: &Setting) -> Result<()> {
-    let names = || WORKLOADS.iter().map(|(name, _)| *name);
-    for filter in &setting.filters {
-        let known = Vec::from_iter(names()).join(", ");
-        ensure!(
-            names().any(|name| name.contains(filter)),
-            "no workload matches `{filter}`; there are {known}"
-        );
+    if let Some((program, arguments)) = setting.launch.split_first() {
+        return measure::launch(program, arguments);
     }
+    if !setting.limit.is_empty() {
+        return limit::run(&setting.limit);
+    }
+    let names = select(&setting.filters)?;
     let binary = setting.binary.clone().map_or_else(build, Ok)?;
-    let scratch = tempfile::tempdir()?;
-    let mut failed = Vec::new();
-    for (name, prepare) in WORKLOADS {
-        if !setting.filters.is_empty()
-            && !setting.filters.iter().any(|filter| name.contains(filter))
-        {
-            continue;
+    let out: &mut dyn Write = if setting.markdown { &mut stderr() } else { &mut stdout() };
+    let (mut outcomes, mut failed) = (Vec::new(), Vec::new());
+    for name in names {
+        let scratch = tempfile::tempdir()?;
+        let workload = match WORKLOADS.iter().find(|(listed, _)| *listed == name) {
+            Some((_, prepare)) => prepare(setting, scratch.path()),
+            None => simulation::generated(setting, scratch.path(), name),
+        };
+        match workload.and_then(|it| compare::compare(name, it, &binary, setting.runs, out)) {
+            Ok(outcome) => outcomes.push(outcome),
+            Err(reason) if reason.is::<Unavailable>() => writeln!(out, "skipped {name}: {reason}")?,
+            Err(error) => {
+                eprintln!("{name} failed: {error:#}");
+                failed.push(name);
+            }
         }
-        let outcome = prepare(setting, scratch.path()).and_then(|workload| {
-            println!("{name}: {}", workload.description);
-            compare::compare(&workload, &binary, setting.runs)
-        });
-        if let Err(error) = outcome {
-            eprintln!("{name} failed: {error:#}");
-            failed.push(*name);
-        }
-        println!();
+        writeln!(out)?;
+    }
+    let goals = goals::judge(&outcomes);
+    for [name, figure, target] in &goals {
+        writeln!(out, "{}", format!("{name:<26}{figure:<50}{target}").trim_end())?;
+    }
+    if setting.markdown {
+        write!(stdout(), "{}", markdown::tables(&outcomes, goals))?;
     }
     ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
     Ok(())
+}
+
+/// The names of the workloads to run. A filter with a size stands for itself alone.
+fn select(filters: &[String]) -> Result<Vec<&str>> {
+    let listed = WORKLOADS.iter().map(|(name, _)| *name);
+    let all = Vec::from_iter(listed.chain(simulation::COMPARED).chain(simulation::ALONE));
+    let (sized, parts): (Vec<&str>, Vec<&str>) =
+        filters.iter().map(String::as_str).partition(|filter| filter.contains(':'));
+    for part in &parts {
+        let is_known = all.iter().any(|name| name.contains(part));
+        ensure!(is_known, "no workload matches `{part}`; there are {}", all.join(", "));
+    }
+    let is_wanted = |name: &&str| filters.is_empty() || parts.iter().any(|it| name.contains(it));
+    Ok(all.into_iter().filter(is_wanted).chain(sized).collect())
 }
 
 /// Builds the release binary, and asks Cargo where it is.

@@ -6,8 +6,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 
 use crate::Setting;
+use crate::clustering::{mknng, recovery};
 use crate::data::{DataSet, IRIS, S1, read_points};
-use crate::peers::{Peer, baseline};
+use crate::peers::{Peer, baseline, limit};
+use crate::simulation::{sat_m26, search, vulture};
 
 pub struct Workload {
     pub description: String,
@@ -20,6 +22,18 @@ pub struct Workload {
     pub peers: Vec<Peer>,
 }
 
+/// Why a workload is skipped, which is no failure.
+#[derive(Debug)]
+pub struct Unavailable(pub &'static str);
+
+impl std::fmt::Display for Unavailable {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for Unavailable {}
+
 type Answer = Box<dyn Fn(&Value) -> Result<String>>;
 
 /// Makes a workload, and writes any files that it needs to a scratch folder.
@@ -30,6 +44,15 @@ pub const WORKLOADS: &[(&str, Prepare)] = &[
     ("mknng_p_nine", mknng_p_nine),
     ("tissue_loop_s1", |setting, scratch| tissue_loop(setting, scratch, &S1, 10.0)),
     ("tissue_loop_iris", |setting, scratch| tissue_loop(setting, scratch, &IRIS, 2.0)),
+    ("cluster_mknng_2d", |setting, scratch| mknng(setting, scratch, [1_000_000, 2], 0)),
+    ("cluster_mknng_8d", |setting, scratch| mknng(setting, scratch, [100_000, 8], 0)),
+    ("cluster_mknng_64d", |setting, scratch| mknng(setting, scratch, [20_000, 64], 0)),
+    ("cluster_tissue", |_, scratch| recovery(scratch, "tissue", 15, 99)),
+    ("cluster_valley", |_, scratch| recovery(scratch, "valley", 4, 99)),
+    ("cluster_predators", |_, scratch| recovery(scratch, "predators", 15, 60)),
+    ("sat_m26", sat_m26),
+    ("vulture", vulture),
+    ("explore", search),
 ];
 
 fn mknng_p_s1(setting: &Setting, scratch: &Path) -> Result<Workload> {
@@ -40,13 +63,16 @@ fn mknng_p_s1(setting: &Setting, scratch: &Path) -> Result<Workload> {
         arguments: ["run", "mknng_p", "--data", &points, "--set", "k=15"].map(String::from).into(),
         answer: Box::new(|run| Ok(output(run)?.len().to_string())),
         expected: setting.data.as_ref().map(|_| "27206".into()),
-        peers: vec![baseline(setting, "replay", &table, 15, 2.0)],
+        peers: vec![
+            baseline(setting, "replay", &table, 15, 2.0),
+            limit(&[&table.to_string_lossy(), "15"])?,
+        ],
     })
 }
 
 fn mknng_p_nine(_: &Setting, _: &Path) -> Result<Workload> {
     Ok(Workload {
-        description: "the paper's nine points, mostly start-up (target: under 10 ms)".into(),
+        description: "the paper's nine points, mostly start-up".into(),
         arguments: ["run", "mknng_p"].map(String::from).into(),
         answer: Box::new(|run| Ok(Vec::from_iter(output(run)?.keys().cloned()).join(" "))),
         expected: Some("h[1,2] h[1,3] h[1,5] h[2,3] h[2,5] h[3,5] h[6,7] h[7,8] h[8,9]".into()),
