@@ -7,8 +7,10 @@ mod interrupt;
 mod memory;
 mod output;
 mod progress;
+mod resources;
 mod start;
 mod watchers;
+mod witness;
 
 use std::process::ExitCode;
 
@@ -16,7 +18,7 @@ use clap::{ArgAction, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use commands::{check, completions, convert, list, run, step};
+use commands::{check, cluster, completions, convert, explore, list, run, step, verify};
 
 // It reuses freed memory and asks for huge pages, which large blocks of counts need.
 #[global_allocator]
@@ -24,14 +26,16 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const EXAMPLES: &str = "\
 Examples:
+  vesicle cluster data.csv                    find the groups in a table
   vesicle list                                the bundled systems
   vesicle run mknng_p                         run one of them
   vesicle run my.psys --set n=10 --trace      follow your own, step by step
+  vesicle verify mknng_p                      check what its paper claims
   vesicle check my.psys                       find its mistakes without running it
   vesicle convert my.psys -o my.ron           write it as RON
 
-Exit codes: 0 halted or made the steps asked for, 1 the run hit an error, 2 bad usage or input,
-3 stopped by a resource limit, 130 interrupted.";
+Exit codes: 0 halted or made the steps asked for, 1 a claim failed or the run hit an error,
+2 bad usage or input, 3 stopped by a resource limit, 130 interrupted.";
 
 /// A fast, faithful simulator for P systems (membrane computing)
 #[derive(Parser)]
@@ -50,10 +54,16 @@ enum Command {
     Run(run::Args),
     /// Step through a run, forward and back, and ask why a rule is not used
     Step(step::Args),
+    /// Follow every computation, and list the outcomes
+    Explore(explore::Args),
+    /// Check the claims written in some files
+    Verify(verify::Args),
     /// Report a system's errors and warnings without running it
     Check(check::Args),
     /// Write a system as .psys or .ron
     Convert(convert::Args),
+    /// Find the groups among the rows of a table
+    Cluster(cluster::Args),
     /// List the bundled systems
     List,
     /// Print a script that completes this command in a shell
@@ -82,8 +92,11 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Run(args) => run::execute(&args),
         Command::Step(args) => step::execute(&args),
+        Command::Explore(args) => explore::execute(&args),
+        Command::Verify(args) => verify::execute(&args),
         Command::Check(args) => check::execute(&args),
         Command::Convert(args) => convert::execute(&args),
+        Command::Cluster(args) => cluster::execute(&args),
         Command::List => list::execute(),
         Command::Completions(args) => completions::execute(&args),
     };
