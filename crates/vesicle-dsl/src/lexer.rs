@@ -239,7 +239,7 @@ fn pair(first: char, second: char) -> Option<Kind> {
     Some(match (first, second) {
         ('-' | '−' | '–', '>') | ('−', '→') => Kind::Arrow,
         ('.', '.') => Kind::Dots,
-(':', ':') => Kind::DoubleColon,
+        (':', ':') => Kind::DoubleColon,
         ('=', '=') => Kind::Equal,
         ('!', '=') => Kind::NotEqual,
         ('<', '=') => Kind::LessOrEqual,

@@ -31,3 +31,6 @@ pub use store::Valued;
 pub use trace::{Change, Origin, Phase, Restructure, Step, Use};
 pub use tuning::Tuning;
 pub use view::{Region, RegionView};
+
+/// With a quicker hash than the standard one.
+type IndexMap<K, V> = indexmap::IndexMap<K, V, hashbrown::DefaultHashBuilder>;

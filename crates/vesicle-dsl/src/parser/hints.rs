@@ -113,6 +113,20 @@ impl Context<'_> {
         });
         Some(match found.kind {
             Kind::Stray => return stray(found.text.chars().next()?),
+            Kind::Greater if wants(Kind::Arrow) && self.before.len() == 1 && next.is_name() => {
+                "an order among rules starts with `priority`, as in `priority r1 > r2;`"
+            }
+            Kind::Semicolon if wants(Kind::Greater) && (self.has("weak") || self.has("strong")) => {
+                "the kind of priority is set at the top level, as in `priorities weak;`"
+            }
+            Kind::Semicolon | Kind::CloseParen
+                if wants(Kind::Slash) && (self.has("out") || self.has("in")) =>
+            {
+                "in membrane h with parent p, `(u, out; v, in)` is written `(h, u / v, p)`"
+            }
+            Kind::Semicolon if wants(Kind::Colon) && self.has("object") => {
+                "`objects` gives a membrane its contents; `object` declares one with a value"
+            }
             Kind::Minus | Kind::Assign | Kind::Less | Kind::Greater | Kind::Equal
                 if wants(Kind::Arrow) =>
             {

@@ -6,11 +6,11 @@
 
 use std::hash::Hash;
 
-use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 use vesicle_model::Mode;
 
 use super::contest::Contest;
+use crate::IndexMap;
 
 /// The bids used, and how often.
 pub(crate) type Pick = Vec<(u32, u64)>;
@@ -100,13 +100,9 @@ fn combine<K: Copy + Ord + Hash>(
         }
         (pick.is_empty(), sum(tally))
     };
-    let mut combined = IndexMap::<_, Pick, hashbrown::DefaultHashBuilder>::from_iter([(
-        (true, Tally::new()),
-        Pick::new(),
-    )]);
+    let mut combined = IndexMap::<_, Pick>::from_iter([((true, Tally::new()), Pick::new())]);
     for list in lists {
-        let list: IndexMap<_, _, hashbrown::DefaultHashBuilder> =
-            list.into_iter().map(|pick| (key(&pick), pick)).collect();
+        let list: IndexMap<_, _> = list.into_iter().map(|pick| (key(&pick), pick)).collect();
         let before = std::mem::take(&mut combined);
         for (((idle, tally), pick), ((also_idle, more), other)) in
             before.iter().flat_map(|a| list.iter().map(move |b| (a, b)))

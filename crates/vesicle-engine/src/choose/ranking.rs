@@ -18,14 +18,18 @@ impl Section {
     }
 }
 
-pub(crate) struct Standing<'a> {
-    section: Section,
-    depths: &'a [u32],
+pub(crate) enum Standing<'a> {
+    /// This vertex lies above all the others.
+    Led(Vertex),
+    Depths(Section, &'a [u32]),
 }
 
 impl Standing<'_> {
     pub fn is_on_top(&self, vertex: Option<Vertex>) -> bool {
-        vertex.is_none_or(|vertex| self.depths[self.section.place(vertex) as usize] == 0)
+        vertex.is_none_or(|vertex| match self {
+            Standing::Led(top) => vertex == *top,
+            Standing::Depths(section, depths) => depths[section.place(vertex) as usize] == 0,
+        })
     }
 }
 
@@ -67,18 +71,19 @@ impl Ranking {
         Some(section)
     }
 
-    /// How `vertices` stand to each other, unless they are all one.
+    /// How `vertices` stand to each other, unless there are none.
     pub fn standing(
         &mut self,
         order: &Order,
         vertices: impl Iterator<Item = Vertex> + Clone,
     ) -> Option<Standing<'_>> {
+        let (top, bottom) = (vertices.clone().min()?, vertices.clone().max()?);
+        if order.chains[bottom as usize] <= top {
+            return Some(Standing::Led(top));
+        }
         self.clear();
         let section = self.append(order, vertices.clone())?;
-        Some(Standing {
-            section,
-            depths: self.depths(vertices.map(|vertex| section.place(vertex))),
-        })
+        Some(Standing::Depths(section, self.depths(vertices.map(|vertex| section.place(vertex)))))
     }
 
     /// Adds another ranking, and returns by how much its vertices have moved.

@@ -240,7 +240,10 @@ impl<'a> Frame<'a> {
 
     /// An expression that is valid in its role on every instance, and bounds on its value.
     pub fn form(&mut self, expr: &Expr, role: Role) -> Result<(Form, Interval), Diagnostic> {
-        if let (ExprKind::Int(value), Role::Count) = (&expr.kind, role) {
+        if let ExprKind::Int(value) = &expr.kind
+            && role != Role::Condition
+            && i128::from(*value) <= role.allowed().high
+        {
             return Ok((Form::Constant(*value as i64), Interval::point((*value).into())));
         }
         let reads = self.variables_of(expr);

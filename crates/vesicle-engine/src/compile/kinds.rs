@@ -1,7 +1,6 @@
 //! Grouping labels that have the same rules into kinds, and compiling each kind's rules.
 
 use hashbrown::HashMap;
-use indexmap::IndexMap;
 use smol_str::SmolStr;
 use vesicle_model::{self as model, Action, Diagnostic};
 
@@ -10,6 +9,7 @@ use super::frame::{Contexts, Frame};
 use super::priority::Statement;
 use super::rule::pin_to_owner;
 use super::structure::{Section, ends};
+use crate::IndexMap;
 use crate::program::alphabet::Indices;
 use crate::program::form::Variables;
 use crate::program::{Kind, LabelId, RuleId, RuleInfo};
@@ -31,7 +31,7 @@ impl<'a> Compiler<'a> {
             }));
         }
         // A label's context is its own indices, then the variables of each of its sections.
-        let mut kinds: IndexMap<(SmolStr, usize, Vec<usize>), Vec<LabelId>> = IndexMap::new();
+        let mut kinds: IndexMap<(SmolStr, usize, Vec<usize>), Vec<LabelId>> = IndexMap::default();
         let mut unused = vec![true; sections.len()];
         for (number, (((name, indices), label), held)) in
             self.program.labels.0.iter_mut().zip(&self.structure.holding).enumerate()

@@ -74,6 +74,7 @@ impl Compiler<'_> {
                         label.indices.len()
                     ),
                 )
+                .hint("name one membrane of the family, with all its indices")
             }
             None => {
                 let error = unknown(label.name.span, name)

@@ -1,11 +1,11 @@
 //! Objects, as statements mention them. Ids are laid out once all mentions are known.
 
-use indexmap::IndexMap;
 use smol_str::SmolStr;
 use vesicle_model::{Diagnostic, Expr, Item, Name, Span, Symbol};
 
 use super::frame::{Frame, Role};
 use super::lower::Interval;
+use crate::IndexMap;
 use crate::program::alphabet::{Alphabet, Axis, Family, ID_LIMIT};
 use crate::program::form::{Form, Variables};
 use crate::program::nest::Nest;

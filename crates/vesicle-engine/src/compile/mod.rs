@@ -17,11 +17,11 @@ mod suspects;
 mod warnings;
 
 use hashbrown::HashMap;
-use indexmap::IndexMap;
 use smol_str::SmolStr;
 use vesicle_model::{Diagnostic, Expr, Item, Name, Objects, System};
 use vesicle_values::{Arguments, Scope};
 
+use crate::IndexMap;
 use crate::program::{Program, Stock};
 use crate::running::Wired;
 use frame::{Contexts, Frame, Role};
@@ -79,7 +79,7 @@ pub fn compile(system: &System, arguments: &Arguments) -> Result<Program, Vec<Di
         unfolded: 0,
         groups: HashMap::new(),
         supply: Vec::new(),
-        sets: IndexMap::new(),
+        sets: IndexMap::default(),
         top_priorities: HashMap::new(),
         top_priority_holds: Vec::new(),
     };

@@ -1,7 +1,6 @@
 //! `priority` statements as a graph.
 
 use hashbrown::HashMap;
-use indexmap::IndexMap;
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
@@ -12,6 +11,7 @@ use super::Compiler;
 use super::frame::{Contexts, Frame, Role};
 use super::kinds::Named;
 use super::structure::Section;
+use crate::IndexMap;
 use crate::program::alphabet::{Indices, Spelled};
 use crate::program::form::Form;
 use crate::program::nest::Nest;
@@ -177,7 +177,7 @@ struct Graph<'a> {
 impl<'a> Graph<'a> {
     fn new(statements: &[Ranks<'a>], context: &Indices, rules: usize) -> Graph<'a> {
         let mut this =
-            Graph { graph: DiGraph::new(), gates: IndexMap::new(), depths: vec![0; rules] };
+            Graph { graph: DiGraph::new(), gates: IndexMap::default(), depths: vec![0; rules] };
         for (_, rule, indices) in statements.iter().flat_map(|statement| &statement.ranks).flatten()
         {
             this.depths[*rule as usize] = indices.len().max(this.depths[*rule as usize]);
@@ -251,7 +251,11 @@ impl<'a> Graph<'a> {
                 instances.insert((rule, indices), vertex(gate.own));
             }
         }
-        Ok(Order { edges, rules, instances })
+        let mut chains = Vec::from_iter(0..sorted.len() as Vertex);
+        for &(from, to) in edges.iter().filter(|edge| edge.0 + 1 == edge.1) {
+            chains[to as usize] = chains[from as usize];
+        }
+        Ok(Order { edges, chains, rules, instances })
     }
 
     fn cycle(&self) -> Diagnostic {

@@ -1,10 +1,10 @@
 //! Probabilities: each lies between 0 and 1, and those of a block add up to 1.
 
-use indexmap::IndexMap;
 use vesicle_model::{Diagnostic, Element, Expr, Mode, Span};
 use vesicle_values::Type;
 
 use super::frame::{Frame, check_walk};
+use crate::IndexMap;
 use crate::program::form::{General, locals};
 use crate::program::probability::{LeftSide, Probability};
 use crate::program::rule::Rule;
@@ -115,7 +115,7 @@ fn blocks<'a>(
     label: LabelId,
     rules: &[&'a Rule],
 ) -> Result<Vec<Block<'a>>, Diagnostic> {
-    let mut blocks = IndexMap::<(usize, LeftSide), Block, hashbrown::DefaultHashBuilder>::default();
+    let mut blocks = IndexMap::<(usize, LeftSide), Block>::default();
     for &rule in rules {
         check_walk(rule.nest.size(), rule.span)?;
         rule.nest.try_for_all(&[&program.labels.get(label).context], |_, variables| {

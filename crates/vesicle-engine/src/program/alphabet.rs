@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use indexmap::IndexMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
+
+use crate::IndexMap;
 
 /// The indices of an object, a label or a rule's instance.
 pub type Indices = SmallVec<[i64; 3]>;

@@ -157,6 +157,9 @@ impl Form {
 
     /// `self + factor * other`, kept affine where both are.
     pub fn plus(self, factor: i64, other: Form) -> Form {
+        if let (Form::Constant(left), Form::Constant(right)) = (&self, &other) {
+            return Form::Constant(left.wrapping_add(right.wrapping_mul(factor)));
+        }
         let affine = |form| match form {
             Form::Constant(constant) => Ok(Affine { constant, ..Affine::default() }),
             Form::Affine(affine) => Ok(*affine),

@@ -11,11 +11,11 @@ pub(crate) mod rule;
 
 use std::sync::OnceLock;
 
-use indexmap::IndexMap;
 use smol_str::SmolStr;
 use vesicle_model::{Charge, Choice, Mode, Priorities, Span};
 use vesicle_values::{Carrier, Code};
 
+use crate::IndexMap;
 use crate::running::Wired;
 use crate::store::{ENVIRONMENT, Multiset};
 use alphabet::{Alphabet, Indices, ObjectId, Spelled};

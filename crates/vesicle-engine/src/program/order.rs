@@ -12,6 +12,8 @@ pub(crate) type Vertex = u32;
 pub(crate) struct Order {
     /// Sorted.
     pub edges: Vec<(Vertex, Vertex)>,
+    /// For each vertex, the first of the unbroken path through consecutive vertices that ends at it.
+    pub chains: Vec<Vertex>,
     /// For each rule, if a priority names it: its vertex, and the most indices that one gives it.
     pub rules: Vec<Option<(Vertex, usize)>>,
     /// Vertices for `pick[3]`, which take precedence over the one for `pick`.

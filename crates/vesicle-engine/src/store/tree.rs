@@ -28,6 +28,7 @@ pub(crate) struct Tree {
     /// Lists that are out of order, or hold membranes that have left, until [`Self::settle`].
     stale_parents: Vec<u32>,
     stale_labels: Vec<LabelId>,
+    removals: usize,
 }
 
 /// The membranes that fit a place.
@@ -85,6 +86,7 @@ impl Tree {
             living: 0,
             stale_parents: Vec::new(),
             stale_labels: Vec::new(),
+            removals: 0,
         }
     }
 
@@ -212,8 +214,20 @@ impl Tree {
     }
 
     fn unseat(&mut self, region: u32) {
-        self.stale_parents.push(self.node(region).parent);
-        self.stale_labels.push(self.node(region).label);
+        // A few removals cost less than going through the lists once.
+        const FEW: usize = 8;
+        let Node { label, parent, .. } = *self.node(region);
+        self.removals += 1;
+        let remove = |seats: &mut Vec<Seat>| {
+            self.removals <= FEW
+                && seats.binary_search(&(label, region)).map(|at| seats.remove(at)).is_ok()
+        };
+        if !remove(&mut self.nodes[parent as usize].children) {
+            self.stale_parents.push(parent);
+        }
+        if !remove(&mut self.by_label[label.0 as usize]) {
+            self.stale_labels.push(label);
+        }
     }
 
     pub fn relabel(&mut self, region: u32, label: LabelId) {
@@ -257,6 +271,7 @@ impl Tree {
 
     /// Puts the lists back in order after changes.
     pub fn settle(&mut self) {
+        self.removals = 0;
         let (mut parents, mut labels) =
             (std::mem::take(&mut self.stale_parents), std::mem::take(&mut self.stale_labels));
         parents.sort_unstable();

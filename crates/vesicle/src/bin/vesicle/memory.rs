@@ -5,7 +5,7 @@ use vesicle::syntax::{Diagnostic, Severity};
 
 #[derive(clap::Args)]
 pub struct Memory {
-    /// Stop before new membranes take more, such as 500M or 16G [default: 3/4 of what is free]
+    /// Stop before the system takes more, such as 500M or 16G [default: 3/4 of what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory: Option<u64>,
 }
