@@ -57,6 +57,22 @@ impl Chart {
         self.marks += &stroke.draw(lines.into_iter().map(|line| self.pixels(line)));
     }
 
+    /// Shades the space between two curves, given as x with both heights. Bands show through
+    /// each other.
+    pub fn band(
+        &mut self,
+        points: impl DoubleEndedIterator<Item = [f64; 3]> + Clone,
+        colour: Colour,
+    ) {
+        let below = points.clone().map(|[x, low, _]| [x, low]);
+        let outline = self.pixels(below.chain(points.rev().map(|[x, _, high]| [x, high])));
+        let corners: String = outline.map(|[x, y]| format!("{x:.1},{y:.1} ")).collect();
+        self.marks += &format!(
+            "<polygon points=\"{corners}\" fill=\"#{:06x}\" fill-opacity=\"0.18\"/>\n",
+            colour.0
+        );
+    }
+
     /// Draws a line from the bottom of the frame to the top at `x`.
     pub fn vertical(&mut self, x: f64, stroke: Stroke) {
         let x = self.across(x);

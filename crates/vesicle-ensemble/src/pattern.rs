@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use vesicle_engine::{LabelId, ObjectId, Program, Spelled};
 
@@ -89,47 +90,24 @@ impl Pattern {
         if found.is_empty() && *self == Pattern::family("all", 0) { all().collect() } else { found }
     }
 
-    /// A bare name takes the plain object or, if there is none, the family. `known` are objects
-    /// that the program has. Past [`MOST_PAIRS`], the list is cut to one more than that.
-    pub fn objects(&self, program: &Program, known: &[ObjectId]) -> Vec<ObjectId> {
-        let find = |indices: &[i64]| program.find_object(&self.name, indices);
-        if self.indices.is_empty() {
-            let families = (1..=8).map(|rank| Pattern::family(&self.name, rank));
-            let mut families = families.map(|family| family.objects(program, known));
-            let plain = find(&[]).map(|object| vec![object]);
-            return plain.or_else(|| families.find(|it| !it.is_empty())).unwrap_or_default();
-        }
-        let Some(member) = self.member(program, known) else { return Vec::new() };
-        // A family is a box, so each axis can be walked from any member.
-        let axis = |(position, index): (usize, &Index)| {
-            let (low, high) = index.bounds();
-            let exists = |value: &i64| {
-                let mut moved = member.clone();
-                moved[position] = *value;
-                find(&moved).is_some()
-            };
-            let down = (low..member[position]).rev().take_while(exists);
-            down.chain((member[position]..=high).take_while(exists)).take(MOST_PAIRS + 1).collect()
+    /// A bare name takes the plain object or, if there is none, the family. Past [`MOST_PAIRS`],
+    /// the list is cut to one more than that.
+    pub fn objects(&self, program: &Program) -> Vec<ObjectId> {
+        let fits = |rank: usize| self.indices.is_empty() || rank == self.indices.len();
+        let families =
+            program.families().filter(|(name, axes)| *name == self.name && fits(axes.len()));
+        let Some((_, axes)) = families.min_by_key(|(_, axes)| axes.len()) else {
+            return Vec::new();
         };
-        let axes: Vec<Vec<i64>> = self.indices.iter().enumerate().map(axis).collect();
-        product(&axes).filter_map(|indices| find(&indices)).take(MOST_PAIRS + 1).collect()
-    }
-
-    /// The indices of one member: a known one, or one of those nearest to 0.
-    fn member(&self, program: &Program, known: &[ObjectId]) -> Option<Vec<i64>> {
-        let open = self.indices.iter().filter(|it| it.bounds().0 < it.bounds().1).count();
-        let tries = (1 << (12 / open.max(1))).max(2);
-        let near = |index: &Index| {
-            let (low, high) = index.bounds();
-            (low.max(0).min(high.saturating_sub(tries - 1)).max(low)..=high)
-                .take(tries as usize)
-                .collect()
+        let narrow = |(position, axis): (usize, &RangeInclusive<i64>)| {
+            let (low, high) = self.indices.get(position).unwrap_or(&Index::Any).bounds();
+            (low.max(*axis.start())..=high.min(*axis.end())).take(MOST_PAIRS + 1).collect()
         };
-        let axes: Vec<Vec<i64>> = self.indices.iter().map(near).collect();
-        let known = known.iter().map(|&object| program.object(object));
-        let known = known.filter(|it| it.name() == self.name).map(|it| it.indices().to_vec());
-        let mut candidates = known.chain(product(&axes).take(MOST_PAIRS));
-        candidates.find(|it| self.admits(it) && program.find_object(&self.name, it).is_some())
+        let axes: Vec<Vec<i64>> = axes.iter().enumerate().map(narrow).collect();
+        product(&axes)
+            .filter_map(|indices| program.find_object(&self.name, &indices))
+            .take(MOST_PAIRS + 1)
+            .collect()
     }
 }
 

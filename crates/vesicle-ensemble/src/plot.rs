@@ -7,8 +7,6 @@ use crate::results::{number, spell_settings};
 use crate::{Point, Report, Results, Statistics};
 
 const MOST_CURVES: usize = 21;
-/// The lines that hatch a band across the whole frame.
-const HATCHES: f64 = 240.0;
 
 /// A name, and statistics by ascending x.
 type Curve = (String, Vec<(f64, Statistics)>);
@@ -35,10 +33,9 @@ impl Results {
         let heights = all().flat_map(|(_, it)| [it.q05, it.mean, it.q95]);
         let mut chart = Chart::new(across, Axis::around(figure.up, heights));
         for (series, (_, points)) in shown.iter().enumerate() {
-            band(&mut chart, points, series, 0.75, |it| [it.q05, it.q95]);
-        }
-        for (series, (_, points)) in shown.iter().enumerate() {
-            band(&mut chart, points, series, 0.45, |it| [it.q25, it.q75]);
+            let colour = Colour::of_series(series);
+            chart.band(points.iter().map(|(x, it)| [*x, it.q05, it.q95]), colour);
+            chart.band(points.iter().map(|(x, it)| [*x, it.q25, it.q75]), colour);
         }
         for (series, (name, points)) in shown.iter().enumerate() {
             let means = || points.iter().map(|(x, it)| [*x, it.mean]);
@@ -100,29 +97,4 @@ fn by_step(report: &Report) -> Figure {
         (series.name(), series.by_step.iter().map(|&(step, it)| (step as f64, it)).collect())
     });
     Figure { across: "step".into(), up: "copies", curves: curves.collect() }
-}
-
-/// Hatches the space between two statistics. Each series has its lines a little further right, so
-/// that bands show through each other.
-fn band(
-    chart: &mut Chart,
-    points: &[(f64, Statistics)],
-    series: usize,
-    whiteness: f64,
-    edges: fn(&Statistics) -> [f64; 2],
-) {
-    let (Some(first), Some(last)) = (points.first(), points.last()) else { return };
-    let hatch = |line: u32| {
-        let offset = (series as f64 * 0.618).fract();
-        let x = first.0 + (last.0 - first.0) * (f64::from(line) + offset) / HATCHES;
-        let after = points.partition_point(|point| point.0 <= x).min(points.len() - 1);
-        let (left, right) = (&points[after.saturating_sub(1)], &points[after]);
-        let share = if right.0 > left.0 { (x - left.0) / (right.0 - left.0) } else { 0.0 };
-        let (from, to) = (edges(&left.1), edges(&right.1));
-        [0, 1].map(|edge| [x, from[edge] + share * (to[edge] - from[edge])])
-    };
-    let pale = |part: u8| part + (f64::from(255 - part) * whiteness) as u8;
-    let [_, red, green, blue] = Colour::of_series(series).0.to_be_bytes().map(pale);
-    let stroke = Stroke::solid(Colour(u32::from_be_bytes([0, red, green, blue])), 1.2);
-    chart.lines((0..HATCHES as u32).map(hatch), stroke);
 }

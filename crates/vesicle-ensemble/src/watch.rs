@@ -29,17 +29,6 @@ pub(crate) struct Probes {
     lengths: Vec<usize>,
 }
 
-/// One object of each family that a run holds.
-fn known(run: &Simulation) -> Vec<ObjectId> {
-    let held = run.membranes().chain([run.environment()]).flat_map(|region| region.objects());
-    let mut families = BTreeSet::new();
-    let is_new = |object: &ObjectId| {
-        let object = run.program().object(*object);
-        families.insert((object.name(), object.indices().len()))
-    };
-    held.map(|(object, _)| object).take(MOST_PAIRS).filter(is_new).collect()
-}
-
 fn too_many(what: String) -> Diagnostic {
     Diagnostic::limit(Span::default(), format!("more than {what} are watched"))
         .hint("fix some indices, or give them a range, as in `X[1,0..9]`")
@@ -47,10 +36,10 @@ fn too_many(what: String) -> Diagnostic {
 
 impl Probes {
     pub fn new(watches: &[Watch], first: &Simulation) -> Result<Probes, Diagnostic> {
-        let (program, known, mut probes) = (first.program(), known(first), Probes::default());
+        let (program, mut probes) = (first.program(), Probes::default());
         for watch in watches {
             let labels = watch.label.labels(program);
-            let objects = watch.object.objects(program, &known);
+            let objects = watch.object.objects(program);
             let length = labels.len().saturating_mul(objects.len());
             if length > MOST_PAIRS - probes.pairs.len() {
                 return Err(too_many(format!("{MOST_PAIRS} pairs of a label and an object")));
@@ -76,20 +65,19 @@ impl Probes {
 impl Watch {
     /// The watches that some texts such as `site[*]:hare` ask for, each once.
     pub fn parse_all(texts: &[String], first: &Simulation) -> Result<Vec<Watch>, Diagnostic> {
-        let (program, known, mut watches) = (first.program(), known(first), Vec::new());
+        let (program, mut watches) = (first.program(), Vec::new());
         for text in texts {
             let Watch { label, object } = Watch::parse(text)?;
             let labels = label.split(label.labels(program).into_iter().map(|it| program.label(it)));
             if labels.is_empty() {
                 return Err(unknown_label(&label, program));
             }
-            let members = object.objects(program, &known);
+            let members = object.objects(program);
             let objects = object.split(members.into_iter().map(|it| program.object(it)));
             if objects.is_empty() {
-                let names = known.iter().map(|&it| program.object(it).name());
+                let names = program.families().map(|(name, _)| name);
                 return Err(fault(format!("found no counted object `{object}` to watch"))
-                    .suggest(&object.name, names)
-                    .hint("if its indices start far from 0, give them, as in `X[5000..5009]`"));
+                    .suggest(&object.name, names));
             }
             for (label, object) in labels.iter().flat_map(|l| objects.iter().map(move |o| (l, o))) {
                 let watch = Watch { label: label.clone(), object: object.clone() };

@@ -113,7 +113,8 @@ impl Table {
             }
         }
         if triggering.len() > 4 {
-            triggering = vec![triggering[0].start..triggering[triggering.len() - 1].end];
+            triggering[0].end = triggering[triggering.len() - 1].end;
+            triggering.truncate(1);
         }
         Table { first, entries, triggering: triggering.into(), evolving: evolving.unwrap_or(0..0) }
     }

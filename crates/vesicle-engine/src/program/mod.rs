@@ -9,6 +9,7 @@ pub(crate) mod order;
 pub(crate) mod probability;
 pub(crate) mod rule;
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use smol_str::SmolStr;
@@ -208,6 +209,14 @@ impl Program {
     /// The object with this name and these indices, unless the system can never hold it.
     pub fn find_object(&self, name: &str, indices: &[i64]) -> Option<ObjectId> {
         self.alphabet.find(name, indices).map(ObjectId)
+    }
+
+    /// Each family of objects, with the range that each of its indices can have.
+    pub fn families(&self) -> impl Iterator<Item = (&str, Vec<RangeInclusive<i64>>)> {
+        let range = |axis: &alphabet::Axis| axis.low..=axis.low + (axis.extent - 1) as i64;
+        self.alphabet.families.iter().map(move |((name, _), family)| {
+            (name.as_str(), family.axes.iter().map(range).collect())
+        })
     }
 
     /// A label's name and indices.
