@@ -56,9 +56,9 @@ function bagCell({ objects, rest = [], values = [] }, keeps, isWhole) {
   const valued = values
     .filter(({ name }) => keeps(name))
     .map(({ name, count, best }) => {
-      return (
-        htmlTerm(name, String(count)) + (best === null ? "" : aside(`\u00a0(${rounded(best)})`))
-      );
+      const inner =
+        htmlTerm(name, String(count)) + (best === null ? "" : aside(`\u00a0(${rounded(best)})`));
+      return tag("span", { class: "scored" }, inner);
     });
   const plain = objects.filter(([object]) => keeps(object)).map((entry) => htmlTerm(...entry));
   const lacking = rest.filter(({ name }) => keeps(name)).reduce((sum, it) => sum + it.kinds, 0);

@@ -45,7 +45,7 @@ export function picture(head, detail, view) {
 }
 
 /**
- * A configuration for print: black on white, and as wide as a column of text at most.
+ * A configuration for print: black on white, with nothing marked by the step.
  * @param {Head} head
  * @param {Detail} detail
  * @param {Partial<View>} [wishes]

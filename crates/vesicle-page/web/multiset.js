@@ -12,9 +12,11 @@ import { NOTE_SIZE, note, parts, rounded, symbol, textWidth, thousands } from ".
  * @property {(object: string) => string | undefined} classOf
  */
 
-const FOLDED_OBJECTS = 36;
+const FOLDED_OBJECTS = 48;
 const FOLDED_SIDE = 12;
 const SHORT_VALUE = 24;
+/** Lines above a matrix may be this long, and no longer than it otherwise. */
+const ABOVE_MATRIX = 340;
 const ROW_HEIGHT = 16;
 
 /**
@@ -123,7 +125,8 @@ export function multiset(bag, setting) {
   }
 
   const rest = new Map((bag.rest ?? []).map((it) => [`${it.arity} ${it.name}`, it.kinds]));
-  const share = isOpen || bag.objects.length <= FOLDED_OBJECTS ? Infinity : FOLDED_OBJECTS / 3;
+  const listed = [...families.values()].filter((family) => !isMatrix(family)).flat().length;
+  const share = isOpen || listed <= FOLDED_OBJECTS ? Infinity : FOLDED_OBJECTS / 3;
   /** @type {(kinds: number, height?: number) => Box} */
   const more = (kinds, height) => note(kinds ? `… ${thousands(kinds)} more` : "", height);
   /** @type {[Box[], Box[]]} */
@@ -159,6 +162,8 @@ export function multiset(bag, setting) {
     };
     return flow([term([name, String(count)], classOf(name)), score], Infinity, 7, 0);
   });
-  const lines = [flow(words, room, 7, 1), ...values];
-  return { box: stack([stack(lines, 0), flow(matrices, room, 16, 8)], 6), isFolded };
+  const grids = flow(matrices, room, 16, 8);
+  const measure = grids.height ? Math.min(room, Math.max(grids.width, ABOVE_MATRIX)) : room;
+  const lines = [flow(words, measure, 7, 1), ...values];
+  return { box: stack([stack(lines, 0), grids], 6), isFolded };
 }

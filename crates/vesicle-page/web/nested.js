@@ -206,7 +206,7 @@ export class Scene {
     };
     return {
       ...this.mark(region, { ...outer, draw }, isFolded),
-      body: { width, height: top + height },
+      body: { width, height: top + height, caption: caption.width },
     };
   }
 }

@@ -12,13 +12,14 @@ export const NOTE_SIZE = 13;
 /** A figure is drawn where no font can be asked, so these are Times's widths, in ems. */
 const WIDTHS = /** @type {const} */ ([
   [" ,.′", 0.25],
-  ["fijlt:;()[]I", 0.3],
+  ["fijlt:;", 0.28],
+  ["()[]I", 0.33],
   ["rsz", 0.39],
-  ["cekvxyJ", 0.46],
+  ["cekvxyJ", 0.45],
   ["abdghnopqu0123456789_?#", 0.5],
   ["+−×FLSTYZ", 0.58],
-  ["ABEPRX", 0.64],
-  ["CDGHKNOQUVmw", 0.73],
+  ["ABEPRXw", 0.66],
+  ["CDGHKNOQUVm", 0.73],
 ]);
 
 /**

@@ -62,9 +62,7 @@ export class Run {
     const thinned = this.outlines.findIndex((_, frame) => this.gap(frame) > 0n);
     if (thinned > 0) {
       const missing = BigInt(steps ?? end) - BigInt(first) - BigInt(this.last);
-      const stride = this.outlines
-        .map((_, frame) => this.gap(frame) + 1n)
-        .reduce((a, b) => (a > b ? a : b));
+      const stride = Math.max(...this.outlines.map((_, frame) => Number(this.gap(frame)))) + 1;
       const whole = thousands(this.outlines[thinned - 1].step);
       sentences.push(`Left out: ${counted(missing, "step")}.`);
       sentences.push(

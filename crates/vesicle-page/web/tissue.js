@@ -10,7 +10,7 @@ import { note, symbol } from "./notation.js";
 
 /**
  * @typedef {{x: number, y: number}} Point
- * @typedef {Box & {body: {width: number, height: number}}} Cell A box whose top is its body.
+ * @typedef {Box & {body: {width: number, height: number, caption: number}}} Cell
  * @typedef {{box: Box} & Point} Placed A box and its top left corner.
  */
 
@@ -25,9 +25,11 @@ const CARGO_SCALE = 0.85;
 function environmentCell(scene) {
   const { box, isFolded } = scene.objects(scene.regions[0], CELL_ROOM);
   const inside = stack([box, symbol("environment", "1", LABEL)], 0, 0.5);
-  const body = { width: inside.width + 24, height: inside.height + 16 };
+  const body = { width: inside.width + 24, height: inside.height + 16, caption: 0 };
   /** @type {Box["draw"]} */
-  const draw = (x, y) => tag("rect", { x, y, ...body, ...DASHED }) + inside.draw(x + 12, y + 8);
+  const draw = (x, y) =>
+    tag("rect", { x, y, width: body.width, height: body.height, ...DASHED }) +
+    inside.draw(x + 12, y + 8);
   return { ...scene.mark(scene.regions[0], { ...body, draw }, isFolded), body };
 }
 
@@ -37,7 +39,9 @@ function environmentCell(scene) {
  * @param {Point} ray
  */
 function reach({ body, height }, ray) {
-  const down = ray.y > 0 ? height - body.height / 2 : body.height / 2 + 4;
+  const meetsLabel =
+    ray.y > 0 && (ray.x / ray.y) * (height - body.height / 2) > body.width / 2 - body.caption - 12;
+  const down = meetsLabel && body.caption ? height - body.height / 2 + 2 : body.height / 2 + 5;
   return Math.min((body.width / 2 + 5) / Math.abs(ray.x), down / Math.abs(ray.y));
 }
 
@@ -162,7 +166,7 @@ export function tissue(scene, channels, crossings) {
   const links = { channels, crossings: crossings.map((it) => ({ ...it, box: cargo(it) })) };
 
   // The ring grows until nothing overlaps. Labels of a dense graph may do so at any size.
-  const aspect = scene.view.width < 520 ? 0.9 : 1.4;
+  const aspect = scene.view.width < 520 ? 0.75 : 1.4;
   const least = Math.max(
     50,
     greatest([...cells.values()].map((cell) => cell.height)) * cells.size * 0.1,

@@ -10,7 +10,7 @@ import { Source } from "./source.js";
 /** @import {Detail, View} from "./types.js" */
 
 /** A small picture is enlarged this much at most, and a large graph shrunk this much. */
-const [LARGEST, SMALLEST] = [1.6, 0.55];
+const [LARGEST, SMALLEST] = [1.6, 0.5];
 
 const element = (/** @type {string} */ id) =>
   /** @type {HTMLElement} */ (document.getElementById(id));

@@ -6,6 +6,7 @@ mod input;
 mod interrupt;
 mod memory;
 mod output;
+mod pictures;
 mod progress;
 mod resources;
 mod start;
@@ -18,7 +19,7 @@ use clap::{ArgAction, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use commands::{check, cluster, completions, convert, explore, list, run, step, verify};
+use commands::{check, cluster, completions, convert, draw, explore, list, run, step, verify};
 
 // It reuses freed memory and asks for huge pages, which large blocks of counts need.
 #[global_allocator]
@@ -54,6 +55,8 @@ enum Command {
     Run(run::Args),
     /// Step through a run, forward and back, and ask why a rule is not used
     Step(step::Args),
+    /// Turn a record of a run into a page or a figure
+    Draw(draw::Args),
     /// Follow every computation, and list the outcomes
     Explore(explore::Args),
     /// Check the claims written in some files
@@ -92,6 +95,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Run(args) => run::execute(&args),
         Command::Step(args) => step::execute(&args),
+        Command::Draw(args) => draw::execute(&args),
         Command::Explore(args) => explore::execute(&args),
         Command::Verify(args) => verify::execute(&args),
         Command::Check(args) => check::execute(&args),

@@ -4,6 +4,7 @@ pub mod check;
 pub mod cluster;
 pub mod completions;
 pub mod convert;
+pub mod draw;
 pub mod ensemble;
 pub mod explore;
 pub mod list;

@@ -12,6 +12,7 @@ use super::ensemble::{self, Shared};
 use crate::failure::{Failure, fault};
 use crate::interrupt::Interrupt;
 use crate::output::{length, print, spare_inputs};
+use crate::pictures::Pictures;
 use crate::progress::with_progress;
 use crate::resources::Threads;
 use crate::start::{Start, fresh_seed};
@@ -22,6 +23,7 @@ Examples:
   vesicle run mknng_p --trace
   vesicle run mknng_p --steps 2 --show skin
   vesicle run mknng_p --data points=points.csv --set k=15 --json
+  vesicle run mknng_p --html run.html
   vesicle run squares --seed 7 --record squares.jsonl
   vesicle run squares --steps 3 --save at3.ckpt
   vesicle run squares --resume at3.ckpt
@@ -50,6 +52,8 @@ pub struct Args {
     /// Write each step to a file, as JSON Lines
     #[arg(long, value_name = "FILE.jsonl")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    pictures: Pictures,
     /// Write a checkpoint at the end, also after Ctrl-C
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -91,6 +95,8 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         ("--show", !args.show.is_empty()),
         ("--trace", args.trace),
         ("--record", args.record.is_some()),
+        ("--html", args.pictures.html.is_some()),
+        ("--svg", args.pictures.svg.is_some()),
         ("--save", args.save.is_some()),
     ];
     if args.ensemble.is_wanted(&args.start, &single)? {
@@ -102,6 +108,7 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         spare_inputs(path, args.start.paths())?;
     }
     args.keep_outputs_apart()?;
+    let easel = args.pictures.check(args.start.paths(), &[&args.record, &args.save])?;
     let checkpoint = args.save.as_ref().map(|path| args.start.checkpoint_to(path)).transpose()?;
     args.threads.start()?;
     // The system takes a huge configuration back faster than its destructor would.
@@ -112,16 +119,18 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     }
     let stop_now = interrupt.defer();
     let mut watchers = args.watchers(&run)?;
+    let mut page = easel.follow(&run);
 
     let mut is_abandoned = false;
     let mut advance = |progress: Option<&_>| {
         let limits = Limits { steps: args.steps, interrupt: Some(stop_now), progress };
-        if watchers.is_empty() {
+        if watchers.is_empty() && page.is_none() {
             return run.run(limits);
         }
         run.run_traced(limits, |step, run| {
             watchers.step(step, run);
-            if watchers.are_lost() {
+            page.iter_mut().for_each(|page| page.step(step, run.simulation()));
+            if watchers.fault().is_some() || page.is_none() && watchers.are_lost() {
                 is_abandoned = true;
                 stop_now.store(true, Relaxed);
             }
@@ -142,7 +151,7 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     if let (Stop::Interrupted, Some(fault)) = (end.stop, watchers.fault()) {
         (end.stop, end.error) = (Stop::Error, Some(fault.message));
     }
-    let watched = watchers.finish(&end);
+    let watched = watchers.finish(&end).and(easel.write_run(page, &run, &end));
     let summary = Summary::new(run.simulation(), end.stop, end.error, &shown);
     let printed =
         print(

@@ -16,6 +16,7 @@ use crate::failure::{Failure, fault, tell};
 use crate::input::Input;
 use crate::interrupt::Interrupt;
 use crate::output::{Destination, length, print, spare_inputs};
+use crate::pictures::Pictures;
 use crate::progress::with_count;
 use crate::resources::Search;
 use crate::witness::replay_line;
@@ -43,7 +44,7 @@ fn wanted(text: &str) -> Result<Wanted, &'static str> {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_group("pictures", |group| group.requires("witness")))]
 pub struct Args {
     #[command(flatten)]
     input: Input,
@@ -64,6 +65,8 @@ pub struct Args {
     /// Write that computation to a file that `vesicle step --replay` reads, in place of its trace
     #[arg(long, value_name = "FILE.jsonl", requires = "witness")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    pictures: Pictures,
     /// Write the graph of configurations for Graphviz
     #[arg(long, value_name = "FILE.dot")]
     dot: Option<PathBuf>,
@@ -102,6 +105,7 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     {
         return Err(fault("`--record` and `--dot` name the same file").into());
     }
+    let easel = args.pictures.check(args.input.paths(), &[&args.record, &args.dot])?;
     args.search.threads.start()?;
     let compiled = args.input.compile(0)?;
     let mut shown = Selection::default();
@@ -125,10 +129,9 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         }
     }
     let (system, sources) = (compiled.system(), compiled.sources());
-    match (
-        args.witness.map(|wanted| witness(&survey, wanted)).transpose()?,
-        record.zip(args.record.as_ref()),
-    ) {
+    let witness = args.witness.map(|wanted| witness(&survey, wanted)).transpose()?;
+    witness.iter().try_for_each(|witness| easel.write_witness(witness, system, sources))?;
+    match (witness, record.zip(args.record.as_ref())) {
         (None, _) => {}
         (Some(witness), Some((to, path))) => {
             to.write(|out| witness.write_record(out, system, sources))?;

@@ -12,6 +12,7 @@ use crate::failure::{Failure, fault};
 use crate::input::Values;
 use crate::interrupt::Interrupt;
 use crate::output::{Destination, print, spare_inputs};
+use crate::pictures::Pictures;
 use crate::progress::with_count;
 use crate::resources::Search;
 use crate::witness::replay_line;
@@ -38,6 +39,8 @@ pub struct Args {
     /// Write the first counterexample to a file that `vesicle step --replay` reads
     #[arg(long, value_name = "FILE.jsonl")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    pictures: Pictures,
     /// Print one JSON object instead of text
     #[arg(long)]
     json: bool,
@@ -127,6 +130,8 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         spare_inputs(path, args.files.iter().map(PathBuf::as_path).chain(args.values.paths()))?;
         record = Some((path, Destination::check(path)?));
     }
+    let inputs = args.files.iter().map(PathBuf::as_path).chain(args.values.paths());
+    let easel = args.pictures.check(inputs, &[&args.record])?;
     args.search.threads.start()?;
     let mut files = args.load()?;
     let bounds = args.search.bounds(interrupt.defer());
@@ -146,6 +151,13 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         |out| if args.json { json::write(out, &files) } else { text::write_end(out, args, &files) },
     )?;
     heeded.and(recorded)?;
+    let first = files.iter().find_map(|file| {
+        let witness = file.verdicts.iter().find_map(|verdict| verdict.counterexample.as_ref())?;
+        Some((witness, file.model.system()?, file.model.sources()))
+    });
+    if let Some((witness, system, sources)) = first {
+        easel.write_witness(witness, system, sources)?;
+    }
     match worst(&files) {
         Status::Passed => Ok(()),
         Status::Failed => Err(Failure::Reported(1)),

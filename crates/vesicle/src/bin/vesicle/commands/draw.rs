@@ -1,0 +1,48 @@
+//! `vesicle draw`
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::PathBuf;
+
+use vesicle::Page;
+
+use crate::failure::{Failure, fault};
+use crate::output::quoted;
+use crate::pictures::Pictures;
+
+const EXAMPLES: &str = "\
+Examples:
+  vesicle draw run.jsonl --html run.html
+  vesicle draw run.jsonl --from 5000 --to 5100 --html middle.html
+  vesicle draw run.jsonl --to 3 --svg step3.svg";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A file written by --record
+    #[arg(value_name = "FILE.jsonl", requires = "pictures")]
+    record: PathBuf,
+    /// Begin at step N
+    #[arg(long, value_name = "N")]
+    from: Option<u64>,
+    /// End at step N
+    #[arg(long, value_name = "N")]
+    to: Option<u64>,
+    #[command(flatten)]
+    pictures: Pictures,
+}
+
+pub fn execute(args: &Args) -> Result<(), Failure> {
+    let steps = args.from.unwrap_or(0)..=args.to.unwrap_or(u64::MAX);
+    if steps.is_empty() {
+        return Err(fault("`--from` names a later step than `--to`").into());
+    }
+    let easel = args.pictures.check([&*args.record], &[])?;
+    let page =
+        File::open(&args.record).and_then(|file| Page::from_record(BufReader::new(file), steps));
+    let page = page.map_err(|cause| {
+        fault(format!("cannot draw {}: {cause}", quoted(&args.record)))
+            .hint("`draw` reads a record; to draw a system, use `vesicle run FILE --html OUT`")
+    })?;
+    easel.write(&page)
+}
