@@ -187,13 +187,26 @@ fn add_by_group<T: Cell + Default + std::ops::AddAssign>(operands: &[&Value]) ->
     shape[0] = count;
     let mut sums = vec![T::default(); checked_size(&shape)?];
     let (width, rows, groups) = (rows.packed().stride(), T::elements(rows), i128::elements(groups));
+    let place = |group: i64| match (group as usize).wrapping_sub(1) {
+        at if at < count => Ok(at),
+        _ => Err(fault(format!("group {group} is outside 1..{count}"))),
+    };
+    let in_runs = groups.windows(2).take(32).filter(|pair| pair[0] != pair[1]).count() < 4;
     with_width!(width, {
-        for (row, &group) in rows.chunks_exact(width.max(1)).zip(groups) {
-            let at = (group as usize).wrapping_sub(1);
-            if at >= count {
-                return Err(fault(format!("group {group} is outside 1..{count}")));
+        let mut rows = rows.chunks_exact(width.max(1));
+        if in_runs && (1..=4).contains(&width) {
+            // A sum that goes through memory waits for the row before, so a run's stays in registers.
+            for run in groups.chunk_by(|a, b| a == b) {
+                let sums = &mut sums[place(run[0])? * width..][..width];
+                let mut held = [T::default(); 4];
+                held[..width].copy_from_slice(sums);
+                rows.by_ref().take(run.len()).for_each(|row| add_row(&mut held[..width], row));
+                sums.copy_from_slice(&held[..width]);
             }
-            add_row(&mut sums[at * width..][..width], row);
+        } else {
+            for (row, &group) in rows.zip(groups) {
+                add_row(&mut sums[place(group)? * width..][..width], row);
+            }
         }
     });
     tabulate(&shape, |offset| Ok(sums[offset]))
