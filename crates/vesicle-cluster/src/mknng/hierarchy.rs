@@ -23,6 +23,7 @@ pub(super) const GREATEST_CHOICE: usize = 30;
 /// The neighbours that the merits look at. At most 64, since a point has a bit for each.
 pub(super) const HORIZON: usize = 50;
 const SURROUNDINGS: f64 = 0.7;
+const FEWEST_SURROUNDINGS: usize = 4;
 const LEAK_POWER: i32 = 12;
 
 /// The components at one k.
@@ -53,7 +54,9 @@ impl Level {
 pub(super) fn levels(neighbours: &Neighbours, options: &Options) -> Result<Vec<Level>, Error> {
     let count = neighbours.order.len();
     let surroundings = (SURROUNDINGS * (count as f64).sqrt()) as usize;
-    let surroundings = surroundings.clamp(2, HORIZON).min(neighbours.width);
+    // In a tiny table, surroundings must be too many for a triangle and few enough for one half.
+    let fewest = (count / 2 - 1).clamp(1, FEWEST_SURROUNDINGS);
+    let surroundings = surroundings.clamp(fewest, HORIZON).min(neighbours.width);
     // For each position, a bit for each near point that is not yet in its component.
     let mut outside = vec![u64::MAX >> (64 - surroundings); count];
     let mut components: Vec<u32> = (0..count as u32).collect();

@@ -80,18 +80,16 @@ impl Neighbours {
             let mut partners = Vec::with_capacity(indices.len() * k / 2);
             let mut ends = Vec::with_capacity(indices.len() + 1);
             ends.push(0);
+            let mut later = Vec::new();
             for (position, &index) in (task * TASK..).zip(indices) {
+                later.clear();
+                later.extend_from_slice(&self.at(position)[..k]);
+                keep(&mut later, |key| self.packing.index(key) > index);
+                keep(&mut later, |key| self.is_mutual(index, key, k));
                 let start = partners.len();
-                let mut end = start;
-                partners.resize(start + k, 0);
-                // Half the neighbours pass, so a branch here would be guessed wrong too often.
-                for &key in &self.at(position)[..k] {
-                    partners[end] = self.packing.index(key);
-                    end += usize::from((partners[end] > index) & self.is_mutual(index, key, k));
-                }
-                partners.truncate(end);
+                partners.extend(later.iter().map(|&key| self.packing.index(key)));
                 partners[start..].sort_unstable();
-                ends.push(end as u32);
+                ends.push(partners.len() as u32);
             }
             (partners, ends)
         };
@@ -121,4 +119,16 @@ impl Neighbours {
         });
         edges
     }
+}
+
+/// `retain` without a branch, which would be guessed wrong half the time.
+#[inline]
+fn keep(keys: &mut Vec<Key>, passes: impl Fn(Key) -> bool) {
+    let mut kept = 0;
+    for at in 0..keys.len() {
+        let key = keys[at];
+        keys[kept] = key;
+        kept += usize::from(passes(key));
+    }
+    keys.truncate(kept);
 }

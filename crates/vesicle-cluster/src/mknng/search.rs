@@ -110,7 +110,13 @@ impl<'a> Search<'a> {
         // Selecting only when the surplus is a share of k keeps the cost of a candidate constant.
         let enough = if limit == Key::MAX { k } else { k + k / 2 + 1 };
         if candidates.len() >= enough {
-            self.limits[lane] = *candidates.select_nth_unstable(k - 1).1;
+            // So few are sorted by a network, without the branches that selecting has.
+            if candidates.len() <= LEAF {
+                candidates.sort_unstable();
+            } else {
+                candidates.select_nth_unstable(k - 1);
+            }
+            self.limits[lane] = candidates[k - 1];
             self.radii.0[lane] = packing.steps(self.limits[lane]);
             candidates.truncate(k);
         }
