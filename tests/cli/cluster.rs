@@ -32,6 +32,8 @@ fn the_nine_points_make_two_clusters_and_an_outlier() {
             [2, 1, 3, 9].map(|n| json!(n)).each_ref()
         );
         assert!(found.get("ari").is_none());
+        let unasked = with_table(NINE).json(&format!("cluster t.csv --engine {engine}"));
+        assert_eq!(unasked["labels"], found["labels"]);
     }
 }
 
@@ -140,7 +142,7 @@ fn mistakes_are_explained_and_harm_no_file() {
         ("--method tissue -k 2 --set polsh=true", "did you mean `polish`"),
         ("--method tissue -k 2 --set pm=2", "between 0 and 1"),
         ("--method tissue -k 2 --set T=many", "a whole number"),
-        ("--method valley -k 2 --sweep", "only for `--method mknng`"),
+        ("--method valley --sweep", "only for `--method mknng`"),
         ("--label z", "the columns are x, y"),
         ("--sweep 9..3", "such as 3..20"),
     ] {

@@ -63,7 +63,9 @@ impl Method for MknngP {
         let shape = vec![points.count(), points.dimensions()];
         let mut model = Model::bundled("mknng_p")?;
         model.set("points", Array::from_ints(shape, grid.coordinates().collect())).set("k", k);
-        let run = run_to_end(&model, "running the P system", 2 * k + 7, options);
+        let run = run_to_end(&model, options.seed, |steps| {
+            options.report("running the P system", steps as f64 / (2 * k + 7) as f64)
+        });
         let run = run.map_err(|error| match error {
             Error::Limit(cause) => too_large(&cause),
             other => other,

@@ -30,16 +30,15 @@ pub fn points_of(table: &Table) -> Result<Points, Error> {
     Points::new(table.shape()[1], table.numbers().to_reals())
 }
 
-/// Runs a bundled system until it halts, which it does within about `steps`.
+/// Runs a system until it halts. Before each step, `report` is told how many have been made.
 fn run_to_end(
     model: &Model,
-    stage: &'static str,
-    steps: usize,
-    options: &Options,
+    seed: u64,
+    report: impl Fn(u64) -> Result<(), Error>,
 ) -> Result<Run, Error> {
-    let mut run = model.start(options.seed)?;
+    let mut run = model.start(seed)?;
     loop {
-        options.report(stage, run.steps() as f64 / steps.max(1) as f64)?;
+        report(run.steps())?;
         if !run.step()? {
             return Ok(run);
         }

@@ -4,16 +4,21 @@ use super::{
     Clustering, Details, Error, Method, Options, Parameter, Points, Scaling, number_labels,
     run_to_end,
 };
-use crate::{Array, Model};
+use crate::{Array, Model, Value};
 
 /// The most coordinates of centres that the ring may hold. With offspring, that is a few GB.
 const MOST_GENES: f64 = 1e8;
+
+/// Steps from one ring's seed to the next, so that runs with near seeds share no ring.
+const SEED_STRIDE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// A ring of cells evolves k centres, to minimise the sum of the points' Euclidean distances to
 /// their nearest centres.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tissue {
-    /// q, the cells in the ring.
+    /// How many rings are run, one after another; the best centres of all are kept.
+    pub rings: usize,
+    /// q, the cells in a ring.
     pub cells: usize,
     /// m, the objects in a cell.
     pub objects: usize,
@@ -34,14 +39,17 @@ pub struct Tissue {
 
 impl Default for Tissue {
     fn default() -> Self {
-        Self { polish: true, centre: true, ..Self::as_published() }
+        // A polished ring settles early, and on hard data often in the second-best optimum, so the
+        // same number of steps does more in several rings than in one.
+        Self { rings: 4, steps: 75, polish: true, centre: true, ..Self::as_published() }
     }
 }
 
 impl Tissue {
-    /// The paper's method, without centring or the Weiszfeld step.
+    /// The paper's method: one ring, without centring or the Weiszfeld step.
     pub fn as_published() -> Self {
         Self {
+            rings: 1,
             cells: 8,
             objects: 20,
             migrants: 2,
@@ -55,7 +63,7 @@ impl Tissue {
 
     /// The best centres that the system finds, one after another.
     fn evolve(&self, points: &Points, k: usize, options: &Options) -> Result<Vec<f64>, Error> {
-        Error::require(self.steps > 0, "`T` must be at least 1")?;
+        Error::require(self.steps > 0 && self.rings > 0, "`T` and `rings` must be at least 1")?;
         let factors = [self.cells, self.objects, k, points.dimensions()];
         if factors.iter().map(|&factor| factor as f64).product::<f64>() > MOST_GENES {
             let limit = format!("q × m × k × columns is past the limit of {MOST_GENES:e}");
@@ -67,13 +75,24 @@ impl Tissue {
         model.set("q", self.cells).set("m", self.objects).set("r", self.migrants);
         model.set("T", self.steps).set("pc", self.crossover).set("pm", self.mutation);
         model.set("polish", self.polish);
-        let run = run_to_end(&model, "evolving centres", self.steps, options)?;
-        let best =
-            run.simulation().output().find_map(|region| match &region.values().first()?.value {
-                crate::Value::Array(centres) => Some(centres.to_reals().into_owned()),
-                _ => None,
-            });
-        best.ok_or_else(|| Error::Failed("the system gave no centres".into()))
+        let mut best: Option<(f64, Vec<f64>)> = None;
+        for ring in 0..self.rings {
+            let seed = options.seed.wrapping_add(SEED_STRIDE.wrapping_mul(ring as u64));
+            let run = run_to_end(&model, seed, |steps| {
+                let rings = ring as f64 + steps as f64 / self.steps as f64;
+                options.report("evolving centres", rings / self.rings as f64)
+            })?;
+            let regions = run.simulation().output();
+            for object in regions.flat_map(|region| region.values().first().cloned()) {
+                if let (Some(score), Value::Array(centres)) = (object.score, &object.value)
+                    && best.as_ref().is_none_or(|(least, _)| score < *least)
+                {
+                    best = Some((score, centres.to_reals().into_owned()));
+                }
+            }
+        }
+        let missing = || Error::Failed("the system gave no centres".into());
+        best.map(|(_, centres)| centres).ok_or_else(missing)
     }
 }
 
@@ -84,6 +103,7 @@ impl Method for Tissue {
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
         vec![
+            Parameter::new("rings", &mut self.rings),
             Parameter::new("q", &mut self.cells),
             Parameter::new("m", &mut self.objects),
             Parameter::new("r", &mut self.migrants),

@@ -80,10 +80,10 @@ pub struct Args {
     /// How mknng finds its graph [default: direct]
     #[arg(long, ignore_case = true)]
     pub engine: Option<Engine>,
-    /// Run tissue as its paper has it, without centring or the Weiszfeld step
+    /// Run tissue as its paper has it: one ring, without centring or the Weiszfeld step
     #[arg(long)]
     as_published: bool,
-    /// The seed of tissue and predators [default: a fresh one, which is printed]
+    /// The seed of every method but mknng [default: a fresh one, which is printed]
     #[arg(long, value_name = "S")]
     pub seed: Option<u64>,
     #[command(flatten)]

@@ -6,7 +6,7 @@ use vesicle::cluster::{Points, Scaling, points_of};
 use vesicle::table::Role;
 use vesicle::{Table, read_table};
 
-use super::Args;
+use super::{Args, MethodName};
 use crate::failure::Failure;
 
 /// If one column's range is this many times the median one's, it alone decides the distances.
@@ -39,6 +39,8 @@ impl Data {
         let scaling = args.scale.then(|| Scaling::standard(&points));
         match &scaling {
             Some(scaling) => points = scaling.apply(&points),
+            // The valleys bring every column to one range themselves.
+            None if args.method == MethodName::Valley => {}
             None => warnings.extend(dominant_column(&points).map(|at| {
                 format!(
                     "`{}` varies far more than most columns, and so decides the clusters; \
@@ -47,7 +49,8 @@ impl Data {
                 )
             })),
         }
-        let truth = label_column(args, &table).map(|at| Truth::read(&table, at, &mut warnings));
+        let truth =
+            label_column(args, &table).and_then(|at| Truth::read(&table, at, &mut warnings));
         Ok(Self { table, columns, points, scaling, truth, warnings })
     }
 }
@@ -62,7 +65,7 @@ fn label_column(args: &Args, table: &Table) -> Option<usize> {
 }
 
 impl Truth {
-    fn read(table: &Table, at: usize, warnings: &mut Vec<String>) -> Self {
+    fn read(table: &Table, at: usize, warnings: &mut Vec<String>) -> Option<Self> {
         let column = table.columns()[at].name.clone();
         let mut numbers = HashMap::new();
         let number = |cell| {
@@ -71,9 +74,13 @@ impl Truth {
         };
         let labels = table.cells(at).map(number).collect();
         if numbers.contains_key("") {
+            if numbers.len() == 1 {
+                warnings.push(format!("`{column}` is empty, so nothing is scored"));
+                return None;
+            }
             warnings.push(format!("the empty cells of `{column}` are scored as one class"));
         }
-        Self { column, labels }
+        Some(Self { column, labels })
     }
 }
 
