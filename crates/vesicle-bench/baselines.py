@@ -14,6 +14,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 Points = NDArray[np.float64]
@@ -46,6 +49,15 @@ def replay(points: Points, k: int) -> int:
     return int((picked & picked.T).sum() - n) // 2
 
 
+def direct(points: Points, k: int) -> int:
+    """Count the components of the mutual k-nearest-neighbour graph, on all cores."""
+    n = len(points)
+    found = np.asarray(cKDTree(points).query(points, k + 1, p=1, workers=-1)[1])
+    entries = (np.ones(n * k, bool), found[:, 1:].ravel(), np.arange(n + 1) * k)
+    graph = csr_matrix(entries, (n, n))
+    return int(connected_components(graph.multiply(graph.T), directed=False)[0])
+
+
 def measure(points: Points, k: int) -> float:
     """Score as many candidates as a default run of the tissue loop, and no more."""
     rng = np.random.default_rng(0)
@@ -55,7 +67,11 @@ def measure(points: Points, k: int) -> float:
     return min(float(np.sqrt(nearest).sum()) for nearest in squares)
 
 
-JOBS: dict[str, Callable[[Points, int], float]] = {"replay": replay, "measure": measure}
+JOBS: dict[str, Callable[[Points, int], float]] = {
+    "replay": replay,
+    "direct": direct,
+    "measure": measure,
+}
 
 
 def main() -> None:
