@@ -111,3 +111,19 @@ fn a_record_that_cannot_be_written_is_no_interrupt() {
     outcome.fails(1, &["cannot write `r.jsonl`"]);
     assert_eq!(outcome.json()["stop"], "error");
 }
+
+#[test]
+fn ctrl_c_ends_a_search_with_what_it_has_found() {
+    let folder = Folder::with(&format!("{ENDLESS} claim it: in every computation, it halts;"));
+    for (command, field, value) in
+        [("explore", "cut", "interrupted"), ("verify", "status", "inconclusive")]
+    {
+        let mut child = spawn(&folder, &format!("{command} s.psys --json -v --states 4000000000"));
+        let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+        assert!(log.any(|line| line.unwrap().contains("first configuration")));
+        interrupt(&child);
+        log.for_each(drop);
+        let outcome = Outcome::from(child.wait_with_output().unwrap());
+        assert_eq!((outcome.code, &outcome.json()[field]), (Some(130), &value.into()));
+    }
+}

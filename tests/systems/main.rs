@@ -1,5 +1,6 @@
 //! The bundled systems and the manual's examples, through the library.
 
+mod claims;
 mod manual;
 mod registers;
 mod sat;
