@@ -9,6 +9,7 @@ mod explore;
 mod files;
 mod harness;
 mod library;
+mod pictures;
 #[cfg(unix)]
 mod process;
 mod record;

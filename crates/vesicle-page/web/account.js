@@ -7,7 +7,7 @@ import { counted, rounded, thousands, typeset } from "./notation.js";
 
 /** The items of one list, and the rows, that show until the reader asks for all. */
 const LISTED = 12;
-const ROWS = 40;
+const ROWS = 24;
 
 /** @type {Record<string, string | undefined>} */
 const EVENTS = {
@@ -133,7 +133,7 @@ export function account(head, detail, { sought, hidesRest }, isWhole) {
   });
 
   const events = detail.events.map(([kind, label, membranes]) => {
-    const words = `${counted(membranes, "membrane")} ${htmlTerm(label, "1", "span")} ${escaped(EVENTS[kind] ?? kind)}.`;
+    const words = `${counted(membranes, "membrane")} labelled ${htmlTerm(label, "1", "span")} ${escaped(EVENTS[kind] ?? kind)}.`;
     return tag("span", { "data-event": kind, "data-membranes": String(membranes) }, words);
   });
   const titles = ["Region", "Rules", "Consumed", "Made"].map((title) =>

@@ -103,7 +103,9 @@ function ticks(low, high, finest) {
 
 /** @param {number} value */
 function tickText(value) {
-  return Math.abs(value) >= 1e6 ? value.toExponential(2).replace(/\.?0*e\+/, "e") : rounded(value);
+  if (Math.abs(value) < 1e4) return rounded(value);
+  const notation = Math.abs(value) < 1e12 ? "compact" : "scientific";
+  return value.toLocaleString("en", { notation, maximumSignificantDigits: 6 });
 }
 
 export class Chart {

@@ -12,7 +12,10 @@ import { NOTE_SIZE, note, parts, rounded, symbol, textWidth, thousands } from ".
  * @property {(object: string) => string | undefined} classOf
  */
 
-const FOLDED_OBJECTS = 48;
+/** A region folds once it lists more than one object for so many pixels of its width. */
+const PIXELS_PER_OBJECT = 6;
+const FEWEST_FOLDED = 32;
+const FOLDED_FAMILY = 10;
 const FOLDED_SIDE = 12;
 const SHORT_VALUE = 24;
 /** Lines above a matrix may be this long, and no longer than it otherwise. */
@@ -126,7 +129,8 @@ export function multiset(bag, setting) {
 
   const rest = new Map((bag.rest ?? []).map((it) => [`${it.arity} ${it.name}`, it.kinds]));
   const listed = [...families.values()].filter((family) => !isMatrix(family)).flat().length;
-  const share = isOpen || listed <= FOLDED_OBJECTS ? Infinity : FOLDED_OBJECTS / 3;
+  const most = Math.max(room / PIXELS_PER_OBJECT, FEWEST_FOLDED);
+  const share = isOpen || listed <= most ? Infinity : FOLDED_FAMILY;
   /** @type {(kinds: number, height?: number) => Box} */
   const more = (kinds, height) => note(kinds ? `… ${thousands(kinds)} more` : "", height);
   /** @type {[Box[], Box[]]} */
@@ -139,7 +143,7 @@ export function multiset(bag, setting) {
       const { box, folded } = matrix(family, setting);
       matrices.push(stack([box, more(folded + lacking, 16)], 0, 1));
       isFolded ||= folded > 0;
-    } else if (!isOpen && words.length >= 2 * FOLDED_OBJECTS) {
+    } else if (!isOpen && words.length >= most && listed > most) {
       unlisted += family.length + lacking;
       isFolded = true;
     } else {

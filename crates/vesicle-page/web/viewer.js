@@ -11,6 +11,8 @@ import { Source } from "./source.js";
 
 /** A small picture is enlarged this much at most, and a large graph shrunk this much. */
 const [LARGEST, SMALLEST] = [1.6, 0.5];
+/** The height of what stands above and below the picture. */
+const BARS = 90;
 
 const element = (/** @type {string} */ id) =>
   /** @type {HTMLElement} */ (document.getElementById(id));
@@ -37,7 +39,8 @@ function omissions({ regions, more }) {
       `Of ${counted(membranes, "membrane")}, the page holds ${regions.length - 1} and their equals.`,
     );
   }
-  if (kinds > 0) sentences.push(`Left out of the regions here: ${counted(kinds, "object")}.`);
+  if (kinds > 0)
+    sentences.push(`Left out of the regions here: ${counted(kinds, "kind")} of object.`);
   if (more > 0)
     sentences.push(`Left out of this step: ${thousands(more)} rules, events or crossings.`);
   if (element("picture").querySelector("[aria-expanded=false]"))
@@ -50,18 +53,18 @@ function omissions({ regions, more }) {
 /** @param {Detail} detail */
 function drawPicture(detail) {
   const pane = element("picture");
+  const isNarrow = matchMedia("(max-width: 860px)").matches;
   // The same room whether or not there is a scroll bar.
-  const room = pane.offsetWidth - (pane.offsetWidth < 520 ? 10 : 38);
+  const room = pane.offsetWidth - (isNarrow ? 10 : 38);
+  // Measured first, so that the browser lays the picture out only once.
+  const tall = (pane.parentElement?.offsetHeight ?? 0) - BARS;
   view.width = room;
   pane.innerHTML = picture(run.head, detail, view);
   element("omissions").textContent = omissions(detail);
   const svg = /** @type {SVGSVGElement} */ (pane.firstElementChild);
   const { width, height } = svg.viewBox.baseVal;
   const least = svg.classList.contains("graph") ? SMALLEST : 1;
-  const fitting = Math.min(
-    room / width,
-    pane.offsetWidth < 520 ? 1 : (pane.offsetHeight - 10) / height,
-  );
+  const fitting = Math.min(room / width, isNarrow ? 1 : tall / height);
   const scale = Math.max(least, Math.min(LARGEST, fitting));
   svg.setAttribute("width", String(width * scale));
   svg.setAttribute("height", String(height * scale));
@@ -70,6 +73,8 @@ function drawPicture(detail) {
 function show() {
   const detail = run.detail(state.frame);
   const [{ step }, end] = [run.outlines[state.frame], run.outlines[run.last].step];
+  drawPicture(detail);
+  element("account").innerHTML = account(run.head, detail, view, state.listsAll);
   const position = `Step ${thousands(step)} of ${thousands(end)}`;
   element("position").textContent = position;
   input("slider").value = String(state.frame);
@@ -77,8 +82,6 @@ function show() {
   element("heading").textContent = detail.rules.length
     ? `What step ${thousands(step)} did`
     : "The start";
-  element("account").innerHTML = account(run.head, detail, view, state.listsAll);
-  drawPicture(detail);
   source.light(detail.rules);
   for (const chart of [countChart, scoreChart]) chart.point(state.frame);
 }

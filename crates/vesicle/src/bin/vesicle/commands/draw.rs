@@ -19,7 +19,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A file written by --record
+    /// A file written by --record; to draw a system, use `vesicle run FILE --html`
     #[arg(value_name = "FILE.jsonl", requires = "pictures")]
     record: PathBuf,
     /// Begin at step N
@@ -40,9 +40,7 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     let easel = args.pictures.check([&*args.record], &[])?;
     let page =
         File::open(&args.record).and_then(|file| Page::from_record(BufReader::new(file), steps));
-    let page = page.map_err(|cause| {
-        fault(format!("cannot draw {}: {cause}", quoted(&args.record)))
-            .hint("`draw` reads a record; to draw a system, use `vesicle run FILE --html OUT`")
-    })?;
+    let page =
+        page.map_err(|cause| fault(format!("cannot draw {}: {cause}", quoted(&args.record))))?;
     easel.write(&page)
 }

@@ -1,0 +1,78 @@
+//! `--html`, `--svg` and `draw`. What a page shows is tested in a browser, in `tests/browser`.
+
+use vesicle::{Limits, Model, record_to_html};
+
+use crate::harness::{Folder, OVERFLOW};
+
+const COUNTING: &str = "membrane skin { objects a; a -> a b; }";
+
+#[test]
+fn a_long_run_and_its_record_give_the_same_page() {
+    let folder = Folder::new();
+    folder.write("count.psys", COUNTING);
+    folder.text("run count.psys --steps 9001 --record r.jsonl --html run.html --svg run.svg");
+    folder.text("draw r.jsonl --html record.html --svg record.svg");
+    assert!(folder.read("run.html") == folder.read("record.html"));
+    assert!(folder.read("run.html") == record_to_html(folder.read("r.jsonl").as_bytes()).unwrap());
+    assert_eq!(folder.read("run.svg"), folder.read("record.svg"));
+    assert!(folder.read("run.svg").contains(">9001</text>"));
+}
+
+#[test]
+fn draw_takes_a_stretch_of_a_record() {
+    let folder = Folder::new();
+    folder.write("count.psys", COUNTING);
+    folder.text("run count.psys --steps 50 --record r.jsonl");
+    folder.text("draw r.jsonl --from 20 --to 22 --html part.html --svg part.svg");
+    let page = folder.read("part.html");
+    let steps =
+        page.lines().filter_map(|line| line.strip_prefix(r#"{"step":""#)?.split('"').next());
+    assert_eq!(Vec::from_iter(steps), ["20", "21", "22"]);
+    assert!(folder.read("part.svg").contains(">22</text>"));
+
+    folder.run("draw r.jsonl --from 51 --html no.html").fails(2, &["ends at step 50"]);
+    folder.run("draw r.jsonl --from 3 --to 2 --html no.html").fails(2, &["later step"]);
+    folder.run("draw count.psys --html no.html").fails(2, &["not the header of a record"]);
+    folder.run("draw r.jsonl").fails(2, &["--html"]);
+    folder.run("explore count.psys --html no.html").fails(2, &["--witness"]);
+    assert!(!folder.path("no.html").exists());
+}
+
+#[test]
+fn a_picture_overwrites_no_input_and_no_other_output() {
+    let folder = Folder::new();
+    folder.write("count.psys", COUNTING);
+    folder.run("run count.psys --steps 1 --svg count.psys").fails(2, &["overwrite the input"]);
+    folder.run("run count.psys --steps 1 --html x --svg ./x").fails(2, &["the same file"]);
+    folder.run("run count.psys --steps 1 --html x --record x").fails(2, &["the same file"]);
+    assert_eq!(folder.read("count.psys"), COUNTING);
+    assert!(!folder.path("x").exists());
+}
+
+#[test]
+fn a_failed_run_leaves_its_page() {
+    let folder = Folder::new();
+    folder.write("overflow.psys", OVERFLOW);
+    folder.run("run overflow.psys --html run.html").fails(1, &[]);
+    assert!(folder.read("run.html").contains(r#""stop":"error""#));
+}
+
+#[test]
+fn a_figure_draws_equal_siblings_once() {
+    let system = "membrane skin {
+        membrane h { objects d[0]; d[i] -> divide {d[i+1]} {d[i+1]} for i in 0..10; }
+    }";
+    let mut run = Model::parse(system).unwrap().start(1).unwrap();
+    assert!(run.run_to_html(Limits::default()).unwrap().contains(r#""membranes":2049"#));
+    let figure = run.to_svg().unwrap();
+    assert_eq!(figure.matches(r#"data-label="h""#).count(), 1);
+    assert!(figure.contains(">× 2,048</text>"));
+}
+
+#[test]
+fn a_figure_of_deep_membranes_says_how_many_it_left_out() {
+    let nest = (0..40).map(|depth| format!("membrane m{depth} {{")).collect::<String>();
+    let figure = Model::parse(nest + &"}".repeat(40)).unwrap().start(1).unwrap().to_svg().unwrap();
+    let drawn = figure.matches(r#"data-label="m"#).count();
+    assert!(figure.contains(&format!("… {} more membranes", 40 - drawn)), "{figure}");
+}
