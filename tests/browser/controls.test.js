@@ -56,15 +56,15 @@ test("an object that is clicked goes on the chart", () =>
   }));
 
 test("the page saves the same figure as --svg, and the README shows it", async () => {
-  vesicle("run mknng_p --seed 1 --steps 4 --svg four.svg");
+  vesicle("run mknng_p --seed 1 --steps 6 --svg six.svg");
   await visit("nine.html", async (page) => {
-    await page.fill("#slider", "4");
+    await page.fill("#slider", "6");
     const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
-    assert.equal(readFileSync(await download.path(), "utf8"), read("four.svg"));
+    assert.equal(readFileSync(await download.path(), "utf8"), read("six.svg"));
   });
   assert.equal(
     readFileSync(new URL("../../docs/mknng_p.svg", import.meta.url), "utf8"),
-    read("four.svg"),
+    read("six.svg"),
   );
 });
 

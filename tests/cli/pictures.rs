@@ -67,6 +67,12 @@ fn a_figure_draws_equal_siblings_once() {
     let figure = run.to_svg().unwrap();
     assert_eq!(figure.matches(r#"data-label="h""#).count(), 1);
     assert!(figure.contains(">× 2,048</text>"));
+
+    // With a page the last step is known, in which only the mothers used a rule.
+    let folder = Folder::new();
+    folder.write("double.psys", system);
+    folder.text("run double.psys --html run.html --svg run.svg");
+    assert_eq!(folder.read("run.svg"), figure);
 }
 
 #[test]

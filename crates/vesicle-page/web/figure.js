@@ -5,7 +5,7 @@ import { nested, Scene } from "./nested.js";
 import { FONT, note, TYPE_SIZE } from "./notation.js";
 import { tissue } from "./tissue.js";
 
-/** @import {Box, Detail, Head, View} from "./types.js" */
+/** @import {Box, Detail, Head, Id, Region, View} from "./types.js" */
 
 const MARGIN = 8;
 
@@ -45,6 +45,27 @@ export function picture(head, detail, view) {
 }
 
 /**
+ * A frame tells siblings apart by what they did, which a figure does not show. Cells stay apart,
+ * for their channels, and so does whatever the frame holds only in part.
+ * @param {Region[]} regions
+ * @param {Id} parent
+ * @returns {Map<string, Region[]>} Each unequal child followed by all in it, keyed by its looks.
+ */
+function merged(regions, parent) {
+  const kinds = new Map();
+  for (const child of regions.filter((it) => it.id !== null && it.parent === parent)) {
+    const { id, label, charge, holds, omitted } = child;
+    const inside = [...merged(regions, id)];
+    const isApart = parent === null || omitted > 0 || holds.rest || holds.values;
+    const below = inside.map(([looks, [first]]) => `${first.copies}${looks}`).sort();
+    const looks = `(${isApart ? id : JSON.stringify([label, charge, holds])}${below})`;
+    if (kinds.has(looks)) kinds.get(looks)[0].copies += child.copies;
+    else kinds.set(looks, [{ ...child }, ...inside.flatMap(([, all]) => all)]);
+  }
+  return kinds;
+}
+
+/**
  * A configuration for print: black on white, with nothing marked by the step.
  * @param {Head} head
  * @param {Detail} detail
@@ -52,5 +73,6 @@ export function picture(head, detail, view) {
  */
 export function figure(head, detail, wishes = {}) {
   const view = { open: new Set(), sought: null, hidesRest: false, ...wishes };
-  return `${picture(head, detail, { ...view, width: 860, showsStep: false })}\n`;
+  const regions = [detail.regions.slice(0, 1), ...merged(detail.regions, null).values()].flat();
+  return `${picture(head, { ...detail, regions }, { ...view, width: 860, showsStep: false })}\n`;
 }

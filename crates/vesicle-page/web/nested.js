@@ -138,7 +138,7 @@ export class Scene {
    */
   interior(region, room, depth) {
     const [objects, { shown, remark, isFolded }] = [this.objects(region, room), this.brood(region)];
-    // Membranes stand beside a tall matrix, if that leaves them room.
+    // Membranes stand beside a tall matrix, if that leaves them room, and fill its height first.
     const spare = room - objects.box.width - 2 * GAP;
     const isBeside = objects.box.height > 120 && spare > 1.5 * NARROWEST;
     const space = isBeside ? spare : room;
@@ -148,7 +148,10 @@ export class Scene {
     const share = (space + GAP) / Math.ceil(shown.length / rows) - GAP;
     const membranes = shown.map((child) => this.membrane(child, share, depth + 1));
     const ghosts = this.view.showsStep ? (region.dissolved ?? []).map(ghost) : [];
-    const brood = stack([flow([...membranes, ...ghosts], space + 1, GAP, 6), remark], 2);
+    const within = (/** @type {number} */ part) =>
+      stack([flow([...membranes, ...ghosts], part * space + 1, GAP, 6), remark], 2);
+    const narrower = isBeside ? [0.3, 0.45, 0.6, 0.8].map(within) : [];
+    const brood = narrower.find(({ height }) => height <= objects.box.height) ?? within(1);
     const box = isBeside
       ? flow([objects.box, stack([STRUT, brood], 0)], Infinity, 2 * GAP, 0)
       : stack([objects.box, brood], 8);

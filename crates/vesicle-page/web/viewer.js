@@ -10,7 +10,7 @@ import { Source } from "./source.js";
 /** @import {Detail, View} from "./types.js" */
 
 /** A small picture is enlarged this much at most, and a large graph shrunk this much. */
-const [LARGEST, SMALLEST] = [1.6, 0.5];
+const [LARGEST, SMALLEST] = [1.6, 0.44];
 /** The height of what stands above and below the picture. */
 const BARS = 90;
 
