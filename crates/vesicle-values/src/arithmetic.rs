@@ -121,27 +121,6 @@ pub(crate) fn scalar_op(op: BinaryOp, left: &Value, right: &Value) -> Fallible<V
     match real_op(op, a, b) {
         real if real.is_finite() => Ok(real.into()),
         _ if b == 0.0 && a.is_finite() => Err(fault(DIVISION_BY_ZERO)),
-        real => Err(fault(format!("{left} {} {right} is {real}, not a finite number", symbol(op)))),
-    }
-}
-
-pub(crate) fn symbol(op: BinaryOp) -> &'static str {
-    match op {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::FloorDivide => "//",
-        BinaryOp::Remainder => "%",
-        BinaryOp::Power => "^",
-        BinaryOp::Join => "++",
-        BinaryOp::Equal => "==",
-        BinaryOp::NotEqual => "!=",
-        BinaryOp::Less => "<",
-        BinaryOp::LessOrEqual => "<=",
-        BinaryOp::Greater => ">",
-        BinaryOp::GreaterOrEqual => ">=",
-        BinaryOp::And => "and",
-        BinaryOp::Or => "or",
+        real => Err(fault(format!("{left} {} {right} is {real}, not a finite number", op.sign()))),
     }
 }

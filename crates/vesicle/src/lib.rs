@@ -29,8 +29,8 @@
 
 mod bundled;
 mod checkpoint;
-pub mod cluster;
 mod claims;
+pub mod cluster;
 mod condition;
 pub mod ensemble;
 mod error;

@@ -85,28 +85,7 @@ fn binary(operator: BinaryOp, [left, right]: &[Expr; 2], gap: &str) -> String {
         _ => (level, " "),
     };
     let (left, right) = (operand(left, left_level, gap), operand(right, right_level, gap));
-    [&left, around, sign(operator), around, &right].concat()
-}
-
-fn sign(operator: BinaryOp) -> &'static str {
-    match operator {
-        BinaryOp::Add => "+",
-        BinaryOp::Subtract => "-",
-        BinaryOp::Multiply => "*",
-        BinaryOp::Divide => "/",
-        BinaryOp::FloorDivide => "//",
-        BinaryOp::Remainder => "%",
-        BinaryOp::Power => "^",
-        BinaryOp::Join => "++",
-        BinaryOp::Equal => "==",
-        BinaryOp::NotEqual => "!=",
-        BinaryOp::Less => "<",
-        BinaryOp::LessOrEqual => "<=",
-        BinaryOp::Greater => ">",
-        BinaryOp::GreaterOrEqual => ">=",
-        BinaryOp::And => "and",
-        BinaryOp::Or => "or",
-    }
+    [&left, around, operator.sign(), around, &right].concat()
 }
 
 fn list(elements: &[Expr]) -> String {

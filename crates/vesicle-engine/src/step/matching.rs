@@ -1,31 +1,28 @@
 //! Finding the applicable instances of a membrane's rules, without writing schemas out.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use smallvec::SmallVec;
 use vesicle_model::Diagnostic;
 
 use super::found::Found;
+use super::lanes::LaneSearch;
 use super::site::Site;
 use crate::choose::Ranking;
 use crate::program::index::RuleIndex;
 use crate::program::nest::Window;
 use crate::program::rule::{Driver, Guard, Rule, Term};
-use crate::store::{self, Entry, Lane};
+use crate::store::Entry;
 
 /// The most instances of a schema that are tried when no object narrows them down.
 const TRY_LIMIT: u64 = 1 << 36;
-
-/// The longest run: its uses stay in cache.
-const RUN: u64 = 1 << 14;
 
 /// Roughly the nanoseconds that trying one instance takes.
 const ATTEMPT: u64 = 16;
 
 /// Breaks when there are too many instances.
-type Flow = ControlFlow<()>;
+pub(super) type Flow = ControlFlow<()>;
 
 impl Site<'_> {
     /// Sets `found` to the instances of the rules in `index` that are applicable and not blocked.
@@ -135,7 +132,7 @@ impl Site<'_> {
             .ok_or_else(|| self.moment.too_many_instances(rule.span))
     }
 
-    fn within_limit(&self, found: &Found) -> Flow {
+    pub(super) fn within_limit(&self, found: &Found) -> Flow {
         let most = self.moment.most_instances();
         if found.len() > most || found.numbers.len() > 8 * most {
             Flow::Break(())
@@ -179,7 +176,7 @@ impl Site<'_> {
 
     /// Whether the guards hold and the membranes named exist.
     #[inline]
-    fn permits(&self, rule: &Rule, variables: &[i64]) -> bool {
+    pub(super) fn permits(&self, rule: &Rule, variables: &[i64]) -> bool {
         rule.guards.iter().all(|guard| self.holds(guard, variables))
             && rule.links.iter().all(|link| self.partners(link, variables).len() > 0)
             && !(rule.dissolves() && self.tree.is_root(self.region))
@@ -343,132 +340,5 @@ impl Site<'_> {
                 self.within_limit(found)
             },
         )
-    }
-}
-
-/// The instances of one rule along its innermost loop.
-struct LaneSearch<'a> {
-    site: &'a Site<'a>,
-    position: u32,
-    variable: usize,
-    /// The variable's value at position 0.
-    low: i64,
-    variables: &'a mut [i64],
-    found: &'a mut Found,
-}
-
-impl LaneSearch<'_> {
-    fn move_to(&mut self, at: u64) {
-        self.variables[self.variable] = self.low + at as i64;
-    }
-
-    fn attempt(&mut self, at: u64) {
-        self.move_to(at);
-        self.site.attempt(self.position, self.variables, self.found);
-    }
-
-    fn search(&mut self, len: u64, spare: &mut Vec<u64>) -> Flow {
-        let (rule, objects) = (self.site.rule(self.position), &self.site.holdings.objects);
-        if len >= self.site.moment.tuning.lane && rule.nest.has_plain_lane {
-            self.move_to(0);
-            let (variable, variables) = (self.variable, &*self.variables);
-            let missing = |term: &Term| {
-                !term.object.reads(variable)
-                    && objects.count(term.object.eval(variables) as u64) == 0
-            };
-            if rule.required().any(missing) {
-                return Flow::Continue(());
-            }
-            if let Some(lane) = rule.required().find_map(|term| term.lane(variables, variable, len))
-            {
-                self.sieve_present(rule, lane, spare);
-                return Flow::Continue(());
-            }
-            let inhibitors =
-                rule.guards.iter().filter(|guard| guard.inhibits && guard.carriers.is_empty());
-            let dense = inhibitors.filter_map(|guard| match &*guard.need.terms {
-                [term] => Some((term.lane(variables, variable, len)?, term.eval(variables).1)),
-                _ => None,
-            });
-            if let Some((lane, bound)) =
-                dense.min_by_key(|(lane, _)| objects.scattered(&lane.span()).is_some())
-            {
-                return self.sieve_absent(lane, bound, spare);
-            }
-        }
-        (0..len).try_for_each(|at| {
-            self.attempt(at);
-            self.site.within_limit(self.found)
-        })
-    }
-
-    /// Tries only the positions at which a needed object is present.
-    fn sieve_present(&mut self, rule: &Rule, lane: Lane, spare: &mut Vec<u64>) {
-        let objects = &self.site.holdings.objects;
-        let in_bulk = rule.uncontested
-            && rule.extras().each.is_empty()
-            && self.site.order.ranks(self.position).is_none_or(|(_, depth)| depth == 0)
-            && rule
-                .consumed
-                .terms
-                .iter()
-                .all(|term| term.lane(self.variables, self.variable, 1).is_some());
-        if !in_bulk {
-            return objects.for_each_present(lane, |at, _| self.attempt(at));
-        }
-        objects.for_each_scattered(lane, |at, _| self.attempt(at));
-        for (part, _) in objects.dense_parts(lane) {
-            for from in part.clone().step_by(RUN as usize) {
-                self.run(rule, from, RUN.min(part.end - from), spare);
-            }
-        }
-    }
-
-    /// Tries only the positions at which an inhibitor is absent.
-    fn sieve_absent(&mut self, lane: Lane, bound: u64, spare: &mut Vec<u64>) -> Flow {
-        let objects = &self.site.holdings.objects;
-        (0..lane.len).step_by(RUN as usize).try_for_each(|from| {
-            let piece = Lane { start: lane.id(from), len: RUN.min(lane.len - from), ..lane };
-            store::for_each_below(objects.read(piece, spare), bound, |at| {
-                self.attempt(from + at as u64)
-            });
-            self.site.within_limit(self.found)
-        })
-    }
-
-    /// Works out the uses of `len` instances of an uncontested rule with kernels.
-    fn run(&mut self, rule: &Rule, from: u64, len: u64, spare: &mut Vec<u64>) {
-        let (site, variable) = (self.site, self.variable);
-        self.move_to(from);
-        let allowed =
-            |variables: &[i64]| rule.nest.admits(variables) && site.permits(rule, variables);
-        let conditions_vary = rule.conditions_read(variable);
-        if !conditions_vary && !allowed(self.variables) {
-            return;
-        }
-        let mut shared: Arc<[u64]> = std::iter::repeat_n(rule.cap, len as usize).collect();
-        let uses = Arc::get_mut(&mut shared).expect("not shared yet");
-        for term in &rule.consumed.terms {
-            let lane = term.lane(self.variables, variable, len).expect("checked before a run");
-            store::lower_to_quotient(
-                uses,
-                site.holdings.objects.read(lane, spare),
-                term.eval(self.variables).1,
-            );
-        }
-        if conditions_vary {
-            for (at, uses) in (from..).zip(uses.iter_mut()).filter(|(_, uses)| **uses != 0) {
-                self.move_to(at);
-                *uses *= u64::from(allowed(self.variables));
-            }
-        }
-        if store::nonzero(uses) * 8 >= uses.len() {
-            self.move_to(from);
-            return self.found.push_run(self.position, rule, self.variables, shared);
-        }
-        for (at, &times) in (from..).zip(uses.iter()).filter(|(_, times)| **times != 0) {
-            self.move_to(at);
-            self.found.push(self.position, rule, self.variables, &[], times);
-        }
     }
 }

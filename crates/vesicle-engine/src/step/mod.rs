@@ -7,6 +7,7 @@ mod claims;
 mod fault;
 mod found;
 mod joint;
+mod lanes;
 mod matching;
 mod memory;
 mod picks;

@@ -4,7 +4,7 @@ use vesicle_model::{BinaryOp, Element, Span, UnaryOp};
 
 use super::call::{Call, Plan, pure};
 use super::sequences::join;
-use crate::arithmetic::{compare, integer_op, is_comparison, real_op, symbol};
+use crate::arithmetic::{compare, integer_op, is_comparison, real_op};
 use crate::broadcast::{Cell, map, zip, zip_reals};
 use crate::compile::apply;
 use crate::fault::{Fallible, fault};
@@ -40,7 +40,7 @@ pub(crate) fn binary(op: BinaryOp, mut left: Node, right: Node, span: Span) -> F
     let number = |node: &Node| matches!(node.ty, Type::Scalar(Element::Int | Element::Real));
     match op {
         BinaryOp::Join => apply("++", vec![left, right], span, join),
-        BinaryOp::And | BinaryOp::Or => apply(symbol(op), vec![left, right], span, |call| {
+        BinaryOp::And | BinaryOp::Or => apply(op.sign(), vec![left, right], span, |call| {
             let ty = Type::new(Element::Bool, &call.broadcast(0..2)?);
             call.truths(0)?;
             call.truths(1)?;
@@ -58,7 +58,7 @@ pub(crate) fn binary(op: BinaryOp, mut left: Node, right: Node, span: Span) -> F
             };
             Ok(Node::new(Op::Scalar(op, Box::new([left, right])), ty, span))
         }
-        _ => apply(symbol(op), vec![left, right], span, |call| elementwise(op, call)),
+        _ => apply(op.sign(), vec![left, right], span, |call| elementwise(op, call)),
     }
 }
 

@@ -64,7 +64,12 @@ impl Start {
             Some(path) => self.go_on(path)?,
             None => {
                 let (seed, choice) = (self.seed.unwrap_or(usual_seed), self.choice());
-                self.input.compile(seed)?.start(Options { seed, choice, memory, ..Options::default() })?
+                self.input.compile(seed)?.start(Options {
+                    seed,
+                    choice,
+                    memory,
+                    ..Options::default()
+                })?
             }
         };
         if let Some(bytes) = memory {
