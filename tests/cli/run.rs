@@ -163,3 +163,18 @@ fn the_memory_limit_stops_division_and_names_its_flag() {
     folder.run("run s.psys --memory 16").fails(2, &["such as 16G"]);
     assert_eq!(folder.json("run s.psys --steps 15")["membrane_count"], (1 << 15) + 1);
 }
+
+#[test]
+fn a_run_mentions_a_likely_mistake() {
+    let folder = Folder::new();
+    folder.write("typo.psys", "membrane s { objects a b; ab -> c; }");
+    let outcome = folder.run("run typo.psys");
+    assert!(outcome.stderr.contains("`ab` is consumed but never made"), "{}", outcome.stderr);
+    assert!(outcome.stdout.starts_with("halted after 0 steps"), "{}", outcome.stdout);
+}
+
+#[test]
+fn a_small_bound_ends_a_search_through_phases() {
+    let outcome = Folder::new().run("explore predator_prey --states 200");
+    assert_eq!(outcome.code, Some(3), "{}", outcome.stderr);
+}

@@ -1,8 +1,10 @@
 //! Listing steps, exploring, explaining and restoring, held against the naive interpreter.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use vesicle_engine::{Bounds, Cut, Exploration, Obstacle, Region, Simulation, Stored, explore};
+use vesicle_engine::{
+    Bounds, Cut, Exploration, Obstacle, Options, Region, Simulation, Stored, explore,
+};
 
 use crate::audit::{accounts, audit};
 use crate::driver::{Written, seeded, snapshot, start, step};
@@ -160,6 +162,26 @@ fn a_restored_run_goes_on_alike(case: &Case) -> Result<bool, Fault> {
     }
     Ok(unbroken.steps() > 1)
 }
+
+fn dcba_moves_are_those_that_occur(case: &Case) -> Result<bool, Fault> {
+    let options = |seed| Options { choice: Some(vesicle_model::Choice::Dcba), ..seeded(seed) };
+    let listed = start(&case.program, options(0)).moves(12).map_err(fails)?;
+    let shapes: HashSet<_> = listed.moves.iter().map(|made| made.simulation.shape()).collect();
+    let mut seen = HashSet::new();
+    for seed in (0..200_000).take_while(|_| listed.complete && !shapes.is_empty()) {
+        let mut simulation = start(&case.program, options(seed));
+        step(&mut simulation);
+        ensure!(shapes.contains(&simulation.shape()), "a step is not listed", "run seed {seed}");
+        seen.insert(simulation.shape());
+        if seen.len() == shapes.len() && seed >= 100 {
+            return Ok(shapes.len() > 1);
+        }
+    }
+    ensure!(seen.is_empty(), "a listed step never occurs", "{} of {}", seen.len(), shapes.len());
+    Ok(false)
+}
+
+hold!(proportional, Blocks, dcba_moves_are_those_that_occur: 400);
 
 macro_rules! hold_all {
     ($($module:ident: $profile:ident),+) => {

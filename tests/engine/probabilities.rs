@@ -124,6 +124,19 @@ fn exploring_follows_the_outcomes_that_have_a_chance() {
 }
 
 #[test]
+fn exploring_keeps_to_what_dcba_can_do() {
+    let outcomes = |objects: &str| {
+        let text =
+            format!("choice dcba; cell c {{ objects {objects}; a g -> x :: 1; b g -> y :: 1; }}");
+        explore(&start(&Written::text(&text).program(), seeded(0)), &Bounds::default())
+            .unwrap()
+            .halting()
+            .count()
+    };
+    assert_eq!((outcomes("a^10 b^10 g^10"), outcomes("a^10 b^10 g^11")), (1, 2));
+}
+
+#[test]
 fn wrong_probabilities_are_reported_at_their_rules() {
     let cases = [
         ("x -> a :: 1.5;", "1.5", "not between 0 and 1"),

@@ -128,3 +128,24 @@ fn a_trace_names_the_ground_rule_that_was_used() {
     let record = fs::read_to_string(folder.0.path().join("r.jsonl")).unwrap();
     assert!((1..=3).all(|i| record.contains(&format!("a[{i}] -> b[{i}]"))), "{record}");
 }
+
+#[test]
+fn an_output_never_replaces_an_included_file() {
+    let main = format!("@include \"part.pli\"\n{}", sends("n"));
+    let folder = Folder::with(&[("m.pli", main.as_bytes()), ("part.pli", b"n = 3;")]);
+    for command in [
+        "run m.pli --save",
+        "run m.pli --record",
+        "run m.pli --runs 2 --csv",
+        "explore m.pli --dot",
+    ] {
+        folder.exits(2, &format!("{command} part.pli"));
+    }
+    assert_eq!(folder.environment("m.pli"), json!({"b[1,2]": 3}));
+}
+
+#[test]
+fn a_file_that_draws_its_system_is_not_explored() {
+    let folder = Folder::with(&[("m.pli", sends("1 + random(5)").as_bytes())]);
+    assert!(folder.exits(2, "explore m.pli")[1].contains("--seed"));
+}

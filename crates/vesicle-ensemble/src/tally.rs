@@ -154,7 +154,7 @@ mod tests {
         for (found, rank) in [(whole.q05, 1e3), (whole.median, 1e4), (whole.q95, 1.9e4)] {
             assert!((found / (rank * rank) - 1.0f64).abs() <= 1.0 / 2048.0, "{found}");
         }
-        let mut merged = tally(squares().skip(500).rev());
+        let mut merged = tally(squares().rev().take(19_500));
         merged.merge(&tally(squares().take(500)));
         assert_eq!(merged.of_counts(), Some(whole));
 

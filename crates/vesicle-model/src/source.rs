@@ -56,6 +56,11 @@ impl Sources {
         self.files.push_mut(SourceFile { name: name.into(), text: text.into(), start })
     }
 
+    /// The texts, in the order in which they were added.
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
     /// The file that holds a span.
     pub fn file(&self, span: Span) -> Option<&SourceFile> {
         self.files[..self.files.partition_point(|file| file.start <= span.start)].last()

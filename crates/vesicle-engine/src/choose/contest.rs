@@ -152,6 +152,12 @@ impl Contest {
         self.set(bid, self.bids[bid].times.saturating_add(self.room(bid).min(most)));
     }
 
+    /// Makes each bid's uses those given, which must fit together.
+    pub(super) fn set_all(&mut self, uses: &[u64]) {
+        self.reset();
+        uses.iter().enumerate().for_each(|(bid, &times)| self.set(bid, times));
+    }
+
     pub(super) fn reset(&mut self) {
         (0..self.bids.len()).for_each(|bid| self.set(bid, 0));
     }

@@ -51,10 +51,11 @@ impl Contest {
     }
 
     /// Drops the players that do not fit, and those that have no rival after using them to the
-    /// full. So a bid without a rival has no part in the draws of the others.
-    pub(super) fn thin_out(&mut self, Table { players, pressures }: &mut Table) {
+    /// full. So a bid without a rival has no part in the draws of the others. If `capped`, a player
+    /// gets no more than it is listed with.
+    pub(super) fn thin_out(&mut self, Table { players, pressures }: &mut Table, capped: bool) {
         players.retain_mut(|(bid, room)| {
-            *room = self.room(*bid);
+            *room = self.room(*bid).min(if capped { *room } else { u64::MAX });
             for demand in self.demands_of(*bid).iter().filter(|_| *room > 0) {
                 let (left, stance) = (self.pools[demand.pool as usize].left, demand.stance);
                 pressures[demand.pool as usize] =
@@ -87,7 +88,7 @@ impl Contest {
     fn deal_out(&mut self, table: &mut Table, rng: &mut Rng) {
         let mut before = usize::MAX;
         for deals in 0.. {
-            self.thin_out(table);
+            self.thin_out(table, false);
             let playing = table.players.len();
             if playing == 0 || playing == before || deals == MOST_DEALS {
                 break;

@@ -84,7 +84,7 @@ fn sum<K: Copy + Ord>(mut tally: Tally<K>) -> Tally<K> {
 }
 
 /// One pick from each list, keeping one combination for each effect.
-fn combine<K: Copy + Ord + Hash>(
+pub(crate) fn combine<K: Copy + Ord + Hash>(
     lists: Vec<Vec<Pick>>,
     effect: impl Fn(usize, &mut Tally<K>),
     allowance: &Allowance,

@@ -11,5 +11,5 @@ mod ranking;
 
 pub(crate) use claim::{Claim, Claims, Resource, Stance};
 pub(crate) use contest::{Contest, Demand};
-pub(crate) use enumerate::{Allowance, Pick, Symmetry, Tally};
+pub(crate) use enumerate::{Allowance, Pick, Symmetry, Tally, combine};
 pub(crate) use ranking::Ranking;

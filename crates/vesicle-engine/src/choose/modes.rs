@@ -45,8 +45,7 @@ impl Contest {
                     let full: Vec<u64> = self.outcome().collect();
                     self.relax(mode, all.filter(|&bid| !standings[bid].1), rng);
                     if !self.respects_priority(&mut leaders) {
-                        self.reset();
-                        full.into_iter().enumerate().for_each(|(bid, times)| self.set(bid, times));
+                        self.set_all(&full);
                     }
                 }
             }

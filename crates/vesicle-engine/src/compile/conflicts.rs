@@ -31,7 +31,7 @@ impl Program {
     pub(crate) fn exhaustive(&self) -> &Program {
         self.exhaustive.get_or_init(|| {
             let mut program =
-                Program { joint_labels: Vec::new(), has_blocks: false, ..self.clone() };
+                Program { joint_labels: Vec::new(), is_exhaustive: true, ..self.clone() };
             program.kinds.iter_mut().for_each(|kind| kind.stages.clear());
             let rules = program.kinds.iter_mut().flat_map(|kind| &mut kind.rules);
             rules

@@ -15,8 +15,11 @@ use crate::trace::Phase;
 /// Buffers that are kept from one configuration to the next.
 #[derive(Debug, Default)]
 pub(crate) struct Brancher {
-    pub stepper: Stepper,
-    pub shaper: Shaper,
+    /// One for each phase, since each keeps its bids while later phases are tried.
+    steppers: Vec<Stepper>,
+    shaper: Shaper,
+    /// The phases that have been entered in this step, with what they began from.
+    seen: HashSet<(usize, bool, Vec<u8>)>,
 }
 
 /// The step to branch on.
@@ -63,45 +66,61 @@ impl Brancher {
         if program.halt_after.is_some_and(|last| fork.step > last) {
             return Ok(true);
         }
-        let (mut branches, mut complete) =
-            (vec![Branch { configuration, phases: Vec::new(), used: false }], true);
-        for phase in 0..program.phase_count() {
-            let moment = Moment::new(program, fork.options, fork.step, phase, fork.traced);
-            let mut seen = HashSet::new();
-            for branch in std::mem::take(&mut branches) {
-                let twins = self.twins(program, &branch.configuration);
-                let fail = |fault: crate::step::Fault, at: &Configuration| {
-                    fault.in_step(fork.step, program, &at.tree)
-                };
-                let picks =
-                    self.stepper.picks(&moment, &branch.configuration, &twins, &fork.allowance);
-                let (picks, whole) =
-                    picks.map_err(|fault| fail(fault.into(), &branch.configuration))?;
-                complete &= whole;
-                for pick in picks {
-                    let mut configuration = branch.configuration.clone();
-                    let used = self
-                        .stepper
-                        .carry_out(&moment, &mut configuration, &pick)
-                        .map_err(|fault| fail(fault, &configuration))?;
-                    let mut phases = branch.phases.clone();
-                    phases.extend((used && fork.traced).then(|| self.stepper.take_events(&moment)));
-                    let next = Branch { configuration, phases, used: used || branch.used };
-                    let flow = if phase + 1 < program.phase_count() {
-                        let shape = self.shaper.shape(program, &next.configuration, 0);
-                        let go_on = (fork.allowance.go_on)(16 * shape.len());
-                        branches.extend(seen.insert((shape.to_vec(), next.used)).then_some(next));
-                        go_on
-                    } else {
-                        !next.used || visit(next, &mut self.shaper).is_continue()
-                    };
-                    if !flow {
-                        return Ok(false);
-                    }
-                }
+        self.steppers.resize_with(program.phase_count(), Stepper::default);
+        self.seen.clear();
+        let start = Branch { configuration, phases: Vec::new(), used: false };
+        Ok(self.descend(fork, start, 0, &mut visit)? == ControlFlow::Continue(true))
+    }
+
+    /// Goes through the phases depth first, so that a visitor can stop early. Continues with
+    /// whether all choices were listed.
+    fn descend(
+        &mut self,
+        fork: &Fork,
+        branch: Branch,
+        phase: usize,
+        visit: &mut impl FnMut(Branch, &mut Shaper) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<(), bool>, RunError> {
+        let program = fork.program;
+        if phase == program.phase_count() {
+            return Ok(if branch.used {
+                visit(branch, &mut self.shaper).map_continue(|()| true)
+            } else {
+                ControlFlow::Continue(true)
+            });
+        }
+        if phase > 0 {
+            let shape = self.shaper.shape(program, &branch.configuration, 0);
+            if !(fork.allowance.go_on)(64 + shape.len()) {
+                return Ok(ControlFlow::Break(()));
+            } else if !self.seen.insert((phase, branch.used, shape.to_vec())) {
+                return Ok(ControlFlow::Continue(true));
             }
         }
-        Ok(complete)
+        let moment = Moment::new(program, fork.options, fork.step, phase, fork.traced);
+        let twins = self.twins(program, &branch.configuration);
+        let fail = |fault: crate::step::Fault, at: &Configuration| {
+            fault.in_step(fork.step, program, &at.tree)
+        };
+        let picks =
+            self.steppers[phase].picks(&moment, &branch.configuration, &twins, &fork.allowance);
+        let (picks, mut complete) =
+            picks.map_err(|fault| fail(fault.into(), &branch.configuration))?;
+        for pick in picks {
+            let (stepper, mut configuration) =
+                (&mut self.steppers[phase], branch.configuration.clone());
+            let used = stepper
+                .carry_out(&moment, &mut configuration, &pick)
+                .map_err(|fault| fail(fault, &configuration))?;
+            let mut phases = branch.phases.clone();
+            phases.extend((used && fork.traced).then(|| stepper.take_events(&moment)));
+            let next = Branch { configuration, phases, used: used || branch.used };
+            match self.descend(fork, next, phase + 1, visit)? {
+                ControlFlow::Continue(whole) => complete &= whole,
+                stop => return Ok(stop),
+            }
+        }
+        Ok(ControlFlow::Continue(complete))
     }
 
     /// For each two equal siblings, where each membrane in them goes when they change places.

@@ -9,6 +9,7 @@ pub use graph::{Cut, Exploration, StateId};
 pub use moves::{Move, Moves};
 pub use shape::Shape;
 
+use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -63,7 +64,8 @@ struct Search<'a> {
     spent: AtomicU64,
 }
 
-/// Follows every computation from where a simulation stands, whatever its `choice` is.
+/// Follows every computation from where a simulation stands, whatever `choice first` would
+/// prefer. Under `choice dcba` it follows those that have a chance.
 ///
 /// # Errors
 ///
@@ -146,11 +148,16 @@ impl Search<'_> {
         let step = start.steps() + depth + 1;
         let allowance = Allowance { choices: self.bounds.states, go_on: &go_on };
         let fork = Fork { program, options: &self.options, step, traced: false, allowance };
+        // Hashes only tell when the bound is sure to be passed.
+        let (mut new, hasher) =
+            (hashbrown::HashSet::new(), hashbrown::DefaultHashBuilder::default());
+        let room = self.bounds.states.saturating_sub(graph.len());
         for state in states {
             let before = expansion.successors.len();
             let configuration =
                 unfold(program, graph.shape_of(StateId(state as u32))).configuration;
-            let complete = self.stopped(graph).is_none()
+            let complete = new.len() <= room
+                && self.stopped(graph).is_none()
                 && brancher.successors(&fork, configuration, |branch, shaper| {
                     let shape = shaper.shape(program, &branch.configuration, step);
                     match graph.find(shape) {
@@ -159,9 +166,10 @@ impl Search<'_> {
                         None => {
                             expansion.successors.push(Err(shape.len()));
                             expansion.shapes.extend_from_slice(shape);
+                            new.insert(hasher.hash_one(shape));
                         }
                     }
-                    if go_on(16 + shape.len()) {
+                    if go_on(32 + shape.len()) && new.len() <= room {
                         ControlFlow::Continue(())
                     } else {
                         ControlFlow::Break(())

@@ -34,10 +34,10 @@ impl Simulation {
         Shape(Shaper::default().shape(self.program(), &self.configuration, self.steps()).to_vec())
     }
 
-    /// Up to `most` of the steps that it could make, whatever its `choice` is.
+    /// Up to `most` of the steps that [`explore`](crate::explore) would follow from here.
     pub fn moves(&self, most: usize) -> Result<Moves, RunError> {
         /// Many choices can lead to one shape.
-        const SPARE_CHOICES: usize = 1 << 16;
+        const SPARE_CHOICES: usize = 1 << 12;
         let (mut seen, mut moves) = (hashbrown::HashSet::new(), Vec::new());
         let complete = self.branch(most.saturating_add(SPARE_CHOICES), |branch, shape| {
             if seen.insert(shape.to_vec()) {

@@ -175,7 +175,10 @@ pub struct Program {
     pub(crate) sends_afar: bool,
     /// The same program with every choice made jointly, so that the choices can be listed.
     pub(crate) exhaustive: OnceLock<Box<Program>>,
-    /// Whether rules with probabilities bid as blocks. In an exhaustive program they do not.
+    pub(crate) is_exhaustive: bool,
+    /// Whether any contest has to settle a priority.
+    pub(crate) has_weak_ranks: bool,
+    /// Whether any rule has a probability.
     pub(crate) has_blocks: bool,
     pub(crate) wired: Wired,
 }

@@ -2,15 +2,32 @@
 //! and then shares its uses among its rules.
 
 use smallvec::SmallVec;
+use vesicle_model::{Choice, Mode};
 
 use super::found::{Found, Instance};
-use super::site::Site;
+use super::site::{Moment, Site};
 use crate::program::probability::LeftSide;
 use crate::random::{Key, Purpose, multinomial};
 
 /// Whether an instance only follows the one that bids for its block.
 pub(crate) fn follows(instance: &Instance) -> bool {
     instance.times == 0
+}
+
+impl Moment<'_> {
+    /// Whether a listing of steps keeps to those that DCBA can make. With weak priorities or a mode
+    /// that is not maximal, it has all the valid ones.
+    pub fn lists_dcba(&self) -> bool {
+        let program = self.program;
+        self.choice == Choice::Dcba
+            && matches!(program.mode, Mode::Maximal | Mode::Flat)
+            && !program.has_weak_ranks
+    }
+
+    /// In a listing of all valid steps, each rule of a block bids by itself.
+    pub fn forms_blocks(&self) -> bool {
+        self.program.has_blocks && (!self.program.is_exhaustive || self.lists_dcba())
+    }
 }
 
 impl Found {

@@ -46,7 +46,7 @@ impl Site<'_> {
         }
         if found.contested.len() > 1 {
             found.sort_contested(self);
-            if self.moment.program.has_blocks {
+            if self.moment.forms_blocks() {
                 found.form_blocks(self);
             }
         }

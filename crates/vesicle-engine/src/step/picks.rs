@@ -1,15 +1,18 @@
 //! Listing the choices of a phase, and carrying out one of them.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use vesicle_model::{Charge, Diagnostic};
 
+use super::blocks::follows;
 use super::fault::Fault;
 use super::found::Instance;
 use super::joint::Bidders;
 use super::site::{Moment, Site};
 use super::{Configuration, Stepper};
-use crate::choose::{Allowance, Pick, Symmetry, Tally};
+use crate::choose::{Allowance, Pick, Symmetry, Tally, combine};
 use crate::store::Holdings;
 
 /// What a use can change in a region.
@@ -40,11 +43,36 @@ impl Stepper {
         let site = |region| {
             Site::new(moment, &configuration.tree, region, &nothing, &configuration.contents)
         };
-        let symmetries = symmetries(instances, numbers, twins, site);
+
         let effect = |bid: usize, tally: &mut Tally<_>| {
             site(instances[bid].0).tally(bid, instances[bid].1, numbers, tally)
         };
-        Ok(contest.enumerate(moment.program.mode, &symmetries, effect, allowance))
+        if !moment.lists_dcba() {
+            let symmetries = symmetries(instances, numbers, twins, site);
+            return Ok(contest.enumerate(moment.program.mode, &symmetries, effect, allowance));
+        }
+        let (distributions, mut complete) = contest.distributions(allowance);
+        let mut picks = Vec::new();
+        for uses in distributions {
+            let mut first = 0;
+            let blocks =
+                instances.chunk_by(|_, next| follows(&next.1)).zip(uses).map(|(block, times)| {
+                    first += block.len() as u32;
+                    let splits = splits(first - block.len() as u32..first, times)
+                        .take_while(|_| (allowance.go_on)(64));
+                    let listed = Vec::from_iter(splits.take(allowance.choices + 1));
+                    complete &= listed
+                        .last()
+                        .is_some_and(|last| last.iter().all(|used| used.0 + 1 == first));
+                    listed
+                });
+            let blocks = blocks.collect();
+            picks.extend(combine(blocks, effect, allowance, &mut complete));
+            if picks.len() > allowance.choices {
+                return Ok((picks, false));
+            }
+        }
+        Ok((picks, complete))
     }
 
     /// Makes a phase with one of the last [`Self::picks`]. Returns whether any rule was used.
@@ -64,6 +92,22 @@ impl Stepper {
         self.footprint = Default::default();
         self.follow_plan(moment, configuration)
     }
+}
+
+/// Every way to share `times` among some rules, ending with all for the last.
+fn splits(rules: Range<u32>, times: u64) -> impl Iterator<Item = Pick> {
+    let last = rules.len() - 1;
+    let next = move |shares: &Vec<u64>| {
+        let mut shares = shares.clone();
+        let giver = shares[..last].iter().rposition(|&share| share > 0)?;
+        shares[giver] -= 1;
+        shares[giver + 1] = std::mem::take(&mut shares[last]) + 1;
+        Some(shares)
+    };
+    let first = (0..rules.len()).map(|rule| if rule == 0 { times } else { 0 }).collect();
+    let pick =
+        move |shares: Vec<u64>| (rules.start..).zip(shares).filter(|used| used.1 > 0).collect();
+    std::iter::successors(Some(first), next).map(pick)
 }
 
 /// For each swap of siblings, the bids that it swaps.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use clap::ValueHint;
 use vesicle::ensemble::Sweep;
@@ -19,6 +20,8 @@ pub struct Input {
     /// Read a .pli file as P-Lingua 4 or 5 [default: as the file shows]
     #[arg(long, value_name = "4|5")]
     dialect: Option<Dialect>,
+    #[arg(skip)]
+    includes: OnceLock<Vec<PathBuf>>,
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -85,7 +88,18 @@ pub fn refuse_repeats<'a>(
 impl Input {
     /// The files that it reads.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.values.paths().chain([self.file.as_path()])
+        // Only a P-Lingua file has includes, and only reading it tells them.
+        let includes = self.includes.get_or_init(|| {
+            let is_plingua =
+                self.file.extension().is_some_and(|end| end.eq_ignore_ascii_case("pli"));
+            let model = is_plingua.then(|| Model::open(&self.file).ok()).flatten();
+            model
+                .iter()
+                .flat_map(|model| model.sources().files())
+                .map(|file| file.name.clone().into())
+                .collect()
+        });
+        self.values.paths().chain(includes.iter().chain([&self.file]).map(PathBuf::as_path))
     }
 
     /// The words that give it to another command.

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 
 use vesicle::report::{Selection, Summary, record};
-use vesicle::{Error, ErrorKind, Limits, Run, Stop};
+use vesicle::syntax::Diagnostic;
+use vesicle::{Compiled, Error, ErrorKind, Limits, Run, Stop};
 
 use super::ensemble::{self, Shared};
-use crate::failure::{Failure, fault};
+use crate::failure::{Failure, fault, show};
 use crate::interrupt::Interrupt;
 use crate::output::{length, print, spare_inputs};
 use crate::pictures::Pictures;
@@ -113,6 +114,9 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     args.threads.start()?;
     // The system takes a huge configuration back faster than its destructor would.
     let mut run = ManuallyDrop::new(args.start.begin(fresh_seed())?);
+    if args.start.input.file.is_file() {
+        mention_warnings(run.compiled());
+    }
     let mut shown = Selection::default();
     for label in &args.show {
         shown.add(run.compiled().program(), label)?;
@@ -164,6 +168,20 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     match stop {
         Stop::Interrupted if !is_abandoned => Err(Failure::Interrupted),
         _ => Ok(()),
+    }
+}
+
+/// Shows the first thing that `check` would warn of, unless finding out would delay the run.
+fn mention_warnings(compiled: &Compiled) {
+    const QUICK: usize = 500;
+    let program = compiled.program();
+    let mut warnings =
+        if program.rules().nth(QUICK).is_none() { program.warnings() } else { Vec::new() }
+            .into_iter();
+    if let Some(first) = warnings.next() {
+        let more =
+            (warnings.len() > 0).then(|| format!("`vesicle check` has {} more", warnings.len()));
+        show(&[more.into_iter().fold(first, Diagnostic::hint)], compiled.sources());
     }
 }
 

@@ -108,6 +108,12 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     let easel = args.pictures.check(args.input.paths(), &[&args.record, &args.dot])?;
     args.search.threads.start()?;
     let compiled = args.input.compile(0)?;
+    if compiled.seed().is_some() {
+        let error = fault("this file calls `random()`, so each seed builds another system");
+        return Err(error
+            .hint("fix one with `vesicle convert FILE --seed S -o one.psys`, and explore that")
+            .into());
+    }
     let mut shown = Selection::default();
     for label in &args.show {
         shown.add(compiled.program(), label)?;

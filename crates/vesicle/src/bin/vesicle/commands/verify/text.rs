@@ -46,11 +46,12 @@ pub fn write_end(out: &mut dyn Write, args: &Args, files: &[Checked]) -> io::Res
             else {
                 continue;
             };
-            writeln!(out, "  a counterexample of {}:", counted(witness.steps(), "step"))?;
+            let length = counted(witness.steps(), "step");
             if let Some(line) = file.replay(number) {
-                writeln!(out, "  replay it with: {line}")?;
+                writeln!(out, "  a counterexample of {length} is saved\n  replay it with: {line}")?;
                 continue;
             }
+            writeln!(out, "  a counterexample of {length}:")?;
             write_excerpt(out, system, witness)?;
             let path = file.path.to_string_lossy();
             let words =
