@@ -3,6 +3,7 @@
 //! [`compile`] turns a [`System`](vesicle_model::System) and its arguments into a [`Program`],
 //! and a [`Simulation`] makes the steps of one computation. The engine does no input or output.
 
+mod binomial;
 mod choose;
 mod circuit;
 mod compile;

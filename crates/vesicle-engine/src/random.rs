@@ -1,8 +1,9 @@
 //! Random streams, keyed by what they decide and never by thread, and exact splits of counts.
 
 use rand::{RngExt, SeedableRng};
-use rand_distr::{Binomial, Distribution};
 pub(crate) use vesicle_values::Rng;
+
+use crate::binomial::binomial;
 
 /// What a stream decides.
 #[derive(Clone, Copy)]
@@ -42,15 +43,6 @@ impl From<Key> for u64 {
     fn from(key: Key) -> u64 {
         key.0
     }
-}
-
-/// The number of successes in `trials`, at any count.
-pub(crate) fn binomial(rng: &mut Rng, trials: u64, chance: f64) -> u64 {
-    // The sampler works in doubles, so above 2^53 its low bits are not random. A second,
-    // smaller draw supplies them, and a sum of binomials is binomial.
-    const EXACT: u64 = 1 << 48;
-    let mut draw = |trials| Binomial::new(trials, chance).expect("a probability").sample(rng);
-    if trials > EXACT { draw(trials - EXACT) + draw(EXACT) } else { draw(trials) }
 }
 
 /// What the first of so many takers gets when `copies` are dealt evenly at random.

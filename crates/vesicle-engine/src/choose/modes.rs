@@ -5,7 +5,8 @@ use rand::seq::{IteratorRandom, SliceRandom};
 use vesicle_model::{Choice, Mode};
 
 use super::contest::{Bid, Contest};
-use crate::random::{Rng, binomial};
+use crate::binomial::binomial;
+use crate::random::Rng;
 
 impl Contest {
     /// Decides how often each bid is used. There is at least one bid.

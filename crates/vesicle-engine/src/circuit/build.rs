@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
-use vesicle_model::Charge;
+use vesicle_model::{Charge, Mode};
 
 use super::{Circuit, Detail, Gate, Meaning, Shard, Wire};
 use crate::choose::{Claims, Demand, Resource};
@@ -84,6 +84,9 @@ impl Circuit {
                 wiring.shard.triggers.push(Vec::new());
                 regions.iter().for_each(|&region| wiring.membrane(&site(region, phase)));
             }
+            if matches!(program.mode, Mode::Maximal | Mode::Flat) {
+                wiring.shard.excuse_the_rivalless(wiring.slots.len());
+            }
             wiring.finish()
         };
         let shards: Vec<Shard> = if shards.len() > 8 {
@@ -92,6 +95,37 @@ impl Circuit {
             shards.into_iter().map(wire).collect()
         };
         Some(Circuit { size: shards.iter().map(|shard| shard.gates.len() as u64).sum(), shards })
+    }
+}
+
+impl Shard {
+    /// With the partners known, a gate or block often turns out to share nothing with another.
+    /// It is then used as often as it fits, and a contest would draw no differently without it.
+    fn excuse_the_rivalless(&mut self, slots: usize) {
+        for triggers in &self.triggers {
+            let demands = |gate: u32| {
+                let range = &self.details[gate as usize].demands;
+                &self.demands[range.start as usize..range.end as usize]
+            };
+            let (mut first, mut shared) = (vec![None; slots], vec![false; slots]);
+            for demand in triggers.iter().flat_map(|trigger| demands(trigger.1)) {
+                let earlier = first[demand.pool as usize].replace(demand.stance);
+                shared[demand.pool as usize] |=
+                    earlier.is_some_and(|stance| stance.is_none() || stance != demand.stance);
+            }
+            let alone = triggers
+                .iter()
+                .map(|trigger| trigger.1)
+                .filter(|&gate| demands(gate).iter().all(|demand| !shared[demand.pool as usize]));
+            for gate in Vec::from_iter(alone) {
+                let detail = &mut self.details[gate as usize];
+                if detail.vertex.is_none() {
+                    (detail.contested, detail.joint) = (false, false);
+                    self.gates[gate as usize].special =
+                        detail.followers > 0 || !detail.charges.is_empty();
+                }
+            }
+        }
     }
 }
 
@@ -133,14 +167,17 @@ impl Wiring {
         }
     }
 
-    /// The sums of one sign, as wires. Several wires carry one that is too large for a count.
-    fn wires(&mut self, sums: &[(u32, i128)], sign: i128) -> Range<u32> {
+    /// Sums that a count can hold, as wires.
+    fn wires(&mut self, sums: &[(u32, i128)]) -> Range<u32> {
+        append(&mut self.shard.wires, sums.iter().map(|&(slot, sum)| (slot, sum as u64)))
+    }
+
+    /// Signed sums as wires. Several carry one that is too large.
+    fn changes(&mut self, sums: &[(u32, i128)]) -> Range<u32> {
+        let clip = |rest: i128| rest.clamp(i64::MIN.into(), i64::MAX.into());
         let split = |&(slot, sum): &(u32, i128)| {
-            let rests =
-                std::iter::successors(Some(sum * sign), |rest| Some(rest - i128::from(u64::MAX)));
-            rests
-                .take_while(|rest| *rest > 0)
-                .map(move |rest| (slot, u64::try_from(rest).unwrap_or(u64::MAX)))
+            let rests = std::iter::successors(Some(sum), move |&rest| Some(rest - clip(rest)));
+            rests.take_while(|rest| *rest != 0).map(move |rest| (slot, clip(rest) as u64))
         };
         append(&mut self.shard.wires, sums.iter().flat_map(split))
     }
@@ -213,7 +250,7 @@ impl Wiring {
         for (region, when, becomes) in sides.filter(|side| side.1.or(side.2).is_some()) {
             let slots = [Charge::Neutral, Charge::Positive, Charge::Negative]
                 .map(|charge| self.slot(region, Meaning::Has(charge)));
-            tests.extend(when.map(|charge| (self.wires(&[(slots[charge as usize], 1)], 1), true)));
+            tests.extend(when.map(|charge| (self.wires(&[(slots[charge as usize], 1)]), true)));
             charges.extend(becomes.map(|charge| (slots[0], charge)));
         }
         for guard in &rule.guards {
@@ -221,7 +258,7 @@ impl Wiring {
             self.copies(site, site.region, &guard.need.terms, &variables, &mut sums, 1);
             // What no count can reach is never there.
             let reachable = sums.iter().all(|sum| sum.1 <= u64::MAX.into());
-            tests.push((self.wires(if reachable { &sums } else { &[(0, 2)] }, 1), !guard.inhibits));
+            tests.push((self.wires(if reachable { &sums } else { &[(0, 2)] }), !guard.inhibits));
         }
         let number = self.shard.gates.len() as u32;
         self.shard.triggers[site.moment.phase]
@@ -251,12 +288,11 @@ impl Wiring {
                 self.copies(site, region, consumed, &variables, &mut sums, -1);
                 self.copies(site, region, produced, &variables, &mut sums, 1);
             }
-            let (falls, rises) = (self.wires(&sums, -1), self.wires(&sums, 1));
+            let changes = self.changes(&sums);
             let special = detail.contested || detail.vertex.is_some();
             self.shard.gates.push(Gate {
                 needs: needs.clone(),
-                falls,
-                rises,
+                changes,
                 cap: rule.cap,
                 tests: tests.clone(),
                 special,

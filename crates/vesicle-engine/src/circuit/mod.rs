@@ -35,11 +35,10 @@ type Wire = (u32, u64);
 /// One rule of one membrane.
 #[derive(Clone, Debug)]
 struct Gate {
-    /// Positions in the shard's wires, like the next two.
+    /// Positions in the shard's wires, like the next.
     needs: Range<u32>,
-    /// The net change of one use.
-    falls: Range<u32>,
-    rises: Range<u32>,
+    /// The net change of one use, with counts that are read as signed.
+    changes: Range<u32>,
     cap: u64,
     /// Positions in the shard's tests.
     tests: Range<u32>,
@@ -154,7 +153,7 @@ impl Meaning {
 }
 
 impl Powered<'_> {
-    /// Makes up to `most` steps after step `done`. If a count would overflow, makes none and
+    /// Makes up to `most` steps after step `done`. If a count might overflow, makes none and
     /// returns `None`, leaving it to the general engine to say where.
     pub fn advance(&mut self, done: u64, most: u64) -> Option<Stretch> {
         let (program, options) = (self.program, self.options);

@@ -24,6 +24,8 @@ pub(super) struct State {
     firing: Vec<Firing>,
     /// The applicable gates that are special.
     special: Vec<Firing>,
+    /// Those of them that are contested or ranked, while they are being settled.
+    disputed: Vec<Firing>,
     contest: Contest,
     ranking: Ranking,
 }
@@ -42,7 +44,7 @@ impl State {
         self.counts.clone_from(&self.saved);
     }
 
-    /// `None` if a count overflows.
+    /// `None` if a count might overflow.
     pub fn advance(
         &mut self,
         shard: &Shard,
@@ -73,7 +75,7 @@ impl State {
         Some(stretch)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, shard: &Shard, triggers: &[(u32, u32)]) {
         self.firing.clear();
         self.special.clear();
@@ -100,14 +102,9 @@ impl State {
     fn apply(&mut self, shard: &Shard) -> Option<()> {
         let counts = &mut self.counts[..];
         for &(gate, times) in &self.firing {
-            for &(slot, count) in part(&shard.wires, &shard.gates[gate as usize].falls) {
-                counts[slot as usize] -= count * times;
-            }
-        }
-        for &(gate, times) in &self.firing {
-            for &(slot, count) in part(&shard.wires, &shard.gates[gate as usize].rises) {
-                counts[slot as usize] =
-                    counts[slot as usize].checked_add(count.checked_mul(times)?)?;
+            for &(slot, change) in part(&shard.wires, &shard.gates[gate as usize].changes) {
+                let change = (change as i64).checked_mul(times.try_into().ok()?)?;
+                counts[slot as usize] = counts[slot as usize].checked_add_signed(change)?;
             }
         }
         Some(())
@@ -118,8 +115,15 @@ impl State {
     fn choose<'a>(&mut self, shard: &Shard, moment: impl Fn() -> Moment<'a>) {
         let mut special = std::mem::take(&mut self.special);
         let detail = |firing: &Firing| &shard.details[firing.0 as usize];
+        let moment = std::cell::LazyCell::new(moment);
         if special.len() > 1 || detail(&special[0]).joint {
-            self.arbitrate(shard, &moment(), &mut special);
+            let mut disputed = std::mem::take(&mut self.disputed);
+            disputed.extend(special.extract_if(.., |firing| {
+                detail(firing).contested || detail(firing).vertex.is_some()
+            }));
+            self.arbitrate(shard, &moment, &mut disputed);
+            special.append(&mut disputed);
+            self.disputed = disputed;
         }
         for firing @ &(gate, times) in special.iter().filter(|firing| firing.1 > 0) {
             let detail = detail(firing);
@@ -131,7 +135,7 @@ impl State {
                 self.firing.push((gate, times));
             } else {
                 let weights = part(&shard.weights, &(gate..gate + detail.followers + 1));
-                share(moment().key, detail.region, detail.block, times, weights, |member, uses| {
+                share(moment.key, detail.region, detail.block, times, weights, |member, uses| {
                     self.firing.extend((uses > 0).then_some((gate + member as u32, uses)));
                 });
             }
