@@ -145,3 +145,12 @@ test("a witness and a counterexample give pages", async () => {
     assert.deepEqual((await shown(page)).regions[0].objects, { c: "1" });
   });
 });
+
+test("a name with a space is one line of the chart", () => {
+  write("spaced.psys", "membrane m { objects `red fox`^3; `red fox` -> (`red fox`, out); }");
+  vesicle("run spaced.psys --html spaced.html");
+  return visit("spaced.html", async (page) => {
+    assert.equal(await page.inputValue("#plotted"), "`red fox`");
+    assert.deepEqual(await page.locator("#counts small").allTextContents(), ["3"]);
+  });
+});

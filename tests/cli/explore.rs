@@ -135,3 +135,12 @@ fn what_cannot_be_done_is_refused() {
     Folder::with(VALUED).run("explore s.psys").fails(2, &["carries a value"]);
     Folder::with(OVERFLOW).run("explore s.psys").fails(1, &["step 64"]);
 }
+
+#[test]
+fn the_page_of_a_witness_names_no_seed() {
+    let folder = Folder::with(FORK);
+    folder.run("explore s.psys --witness 2 --html w.html").fails(0, &[]);
+    assert!(folder.read("w.html").contains(r#""seed":null"#));
+    folder.text("run s.psys --seed 5 --html r.html");
+    assert!(folder.read("r.html").contains(r#""seed":"5""#));
+}

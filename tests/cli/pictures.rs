@@ -82,3 +82,26 @@ fn a_figure_of_deep_membranes_says_how_many_it_left_out() {
     let drawn = figure.matches(r#"data-label="m"#).count();
     assert!(figure.contains(&format!("… {} more membranes", 40 - drawn)), "{figure}");
 }
+
+/// What the page of a system's first step says crossed its channels.
+fn crossings(system: &str) -> String {
+    let mut run = Model::parse(system).unwrap().start(1).unwrap();
+    let page = run.run_to_html(Limits::default()).unwrap();
+    let mut lists = page.lines().filter_map(|line| line.split_once(r#""crossings":"#));
+    lists.nth(1).unwrap().1.into()
+}
+
+#[test]
+fn an_arrow_carries_what_arrived_and_not_what_the_rule_consumed() {
+    let rule = "b[i] -> (b[i % 3 + 1], to t) for i in 1..3;";
+    let crossed = crossings(&format!("cell s {{ objects b[1]; {rule} }} cell t {{}}"));
+    assert!(crossed.contains(r#""objects":[["b[2]","1"]]"#), "{crossed}");
+}
+
+#[test]
+fn an_arrow_carries_what_a_cells_inner_membranes_sent() {
+    let inner = "{ objects a^2; a -> (b, to t); }";
+    let crossed =
+        crossings(&format!("cell s {{ membrane h {inner} membrane g {inner} }} cell t {{}}"));
+    assert!(crossed.contains(r#""objects":[["b","4"]]"#), "{crossed}");
+}

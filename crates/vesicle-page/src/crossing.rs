@@ -22,6 +22,8 @@ const OBJECTS: usize = 12;
 pub(crate) struct Flow {
     objects: Multiset,
     is_outward: bool,
+    /// The rule makes or uses up the objects at the far end, so its own region never holds them.
+    is_remote: bool,
     /// None for the parent.
     other: Option<Label>,
 }
@@ -40,10 +42,13 @@ pub(crate) fn flows(rule: &record::Rule) -> Vec<Flow> {
             // The rule belongs to its first end, unless that is the environment.
             let is_first = !exchange.first.is_environment();
             let other = Some(if is_first { exchange.second } else { exchange.first });
-            vec![
-                Flow { objects: exchange.gives, is_outward: is_first, other: other.clone() },
-                Flow { objects: exchange.takes, is_outward: !is_first, other },
-            ]
+            let flow = |objects, is_outward| Flow {
+                objects,
+                is_outward,
+                is_remote: false,
+                other: other.clone(),
+            };
+            vec![flow(exchange.gives, is_first), flow(exchange.takes, !is_first)]
         }
         Some(Action::Rewrite(rewrite)) => {
             let drawn = rewrite.drawn.into_iter().map(|parcel| (parcel, false));
@@ -54,7 +59,7 @@ pub(crate) fn flows(rule: &record::Rule) -> Vec<Flow> {
                     Place::At(label) => Some(label),
                     Place::In(_) => return None,
                 };
-                Some(Flow { objects: parcel.objects, is_outward, other })
+                Some(Flow { objects: parcel.objects, is_outward, is_remote: true, other })
             });
             flows.collect()
         }
@@ -98,8 +103,8 @@ impl Instance<'_> {
             && pairs.all(|(expr, &index)| self.value(expr).is_none_or(|it| it == index.into()))
     }
 
-    /// An object that crossed, and how many copies if that can be told. `seen` is what the rule's
-    /// own region lost or gained, and `given` what the sender lost.
+    /// An object that crossed, and how many copies if that can be told. `seen` is a loss or gain
+    /// that includes it, and `given` what the sender lost.
     fn carried<M: Moment>(
         &self,
         moment: &M,
@@ -168,7 +173,7 @@ impl<M: Moment> Traffic<'_, M> {
         label.is_some_and(|(name, indices)| instance.can_be(written, name, &indices))
     }
 
-    /// `drawn_as` gives the region that stands for a partner in the picture, if one does.
+    /// `drawn_as` gives the cell that stands for a region in the picture, if one does.
     pub fn add(
         &mut self,
         phase: usize,
@@ -178,19 +183,23 @@ impl<M: Moment> Traffic<'_, M> {
     ) {
         let (instance, doings) = (Instance { variables: &rule.variables, used }, self.doings);
         let change = |id: Id| doings.get(&id)?.iter().find(|deeds| deeds.phase == phase)?.change;
+        let Some(own) = drawn_as(used.region) else { return };
         for flow in flows {
             let mut partners = used.partners.clone();
             partners.retain(|&partner| self.leads_to(&instance, flow, partner));
-            let seen = change(used.region)
-                .map(|it| if flow.is_outward { &it.consumed } else { &it.produced });
             for &partner in &partners {
-                let Some(other) = drawn_as(partner) else { continue };
+                let Some(other) = drawn_as(partner).filter(|&other| other != own) else { continue };
                 let (sender, ends) = match flow.is_outward {
-                    true => (used.region, (used.region, other)),
-                    false => (partner, (other, used.region)),
+                    true => (used.region, (own, other)),
+                    false => (partner, (other, own)),
+                };
+                let given = change(sender).map(|it| &it.consumed);
+                let receiver = if flow.is_outward { partner } else { used.region };
+                let seen = match flow.is_outward == flow.is_remote {
+                    true => change(receiver).map(|it| &it.produced),
+                    false => given,
                 };
                 for item in &flow.objects {
-                    let given = change(sender).map(|it| &it.consumed);
                     let (object, copies) = instance.carried(self.moment, item, seen, given);
                     // A step does not tell how a rule's uses were shared among several partners.
                     let copies = copies.filter(|_| partners.len() == 1);

@@ -199,15 +199,29 @@ impl<'a, M: Moment> Cutter<'a, M> {
         if regions.iter().filter(|it| it.id.is_some() && it.parent.is_none()).count() < 2 {
             return Vec::new();
         }
+        let mut children = HashMap::<Id, Vec<Id>>::new();
+        for region in regions.iter().filter(|region| region.parent.is_some()) {
+            children.entry(region.parent).or_default().push(region.id);
+        }
+        let with_descendants = |cell: Id| {
+            let (mut all, mut next) = (vec![cell], 0);
+            while let Some(region) = all.get(next) {
+                all.extend(children.get(region).into_iter().flatten());
+                next += 1;
+            }
+            all
+        };
         let mut drawn_as = HashMap::new();
         for (group, first) in
             self.groups.iter().zip(self.shown()).filter(|it| it.1.parent.is_none())
         {
-            drawn_as.extend(group.members.iter().map(|&member| (regions[member].id, first.id)));
+            let members = group.members.iter().flat_map(|&it| with_descendants(regions[it].id));
+            drawn_as.extend(members.map(|member| (member, first.id)));
         }
         let mut traffic = Traffic { moment, regions, doings, crossed: BTreeMap::new() };
         let cells = self.shown().filter(|region| region.parent.is_none());
-        for deeds in cells.filter_map(|cell| doings.get(&cell.id)).flatten() {
+        let actors = cells.flat_map(|cell| with_descendants(cell.id));
+        for deeds in actors.filter_map(|actor| doings.get(&actor)).flatten() {
             for used in deeds.uses.iter().filter(|used| !used.partners.is_empty()) {
                 let rule = rules.with_flows(used.rule);
                 traffic.add(deeds.phase, used, rule, |partner| drawn_as.get(&partner).copied());

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use vesicle_engine::{Simulation, Step};
 use vesicle_model::{Sources, System};
 use vesicle_report::Stop;
-use vesicle_report::record::{self, End, Header, Replay};
+use vesicle_report::record::{self, Chooser, End, Header, Replay};
 
 use crate::bag::clipped;
 use crate::frame::Frame;
@@ -27,7 +27,8 @@ const ERROR_LENGTH: usize = 1000;
 #[derive(Serialize)]
 struct Head {
     title: String,
-    seed: String,
+    /// None if it did not choose the steps.
+    seed: Option<String>,
     /// None while the run goes on, and for a record that was cut short.
     stop: Option<Stop>,
     steps: Option<String>,
@@ -52,7 +53,7 @@ impl Page {
         let frame = Frame::new(first, &mut rules);
         let head = Head {
             title: rules.title().into(),
-            seed: header.seed.to_string(),
+            seed: (header.chosen_by == Chooser::Seed).then(|| header.seed.to_string()),
             stop: None,
             steps: None,
             error: None,
@@ -79,7 +80,7 @@ impl Page {
     /// Begins where a simulation of the system stands.
     pub fn begin(system: &System, sources: &Sources, simulation: &Simulation) -> Self {
         let mut line = Vec::new();
-        record::write_header(&mut line, system, sources, simulation)
+        record::write_header(&mut line, system, sources, simulation, Chooser::Seed)
             .expect("memory takes any write");
         let header: Header<IgnoredAny> =
             serde_json::from_slice(&line).expect("it was just written");

@@ -55,8 +55,9 @@ export class Run {
   ending() {
     const { stop, steps, seed, error } = this.head;
     const [first, end] = [this.outlines[0].step, this.outlines[this.last].step];
+    const chooser = seed === null ? "chosen by a search" : `seed ${seed}`;
     const sentences = [
-      `${stop ? ENDINGS[stop] : "The record breaks off after"} ${counted(steps ?? end, "step")}, seed ${seed}${error ? `: ${error}` : ""}.`,
+      `${stop ? ENDINGS[stop] : "The record breaks off after"} ${counted(steps ?? end, "step")}, ${chooser}${error ? `: ${error}` : ""}.`,
     ];
     if (first !== "0") sentences.push(`This page begins at step ${thousands(first)}.`);
     const thinned = this.outlines.findIndex((_, frame) => this.gap(frame) > 0n);
@@ -74,11 +75,20 @@ export class Run {
 }
 
 /**
- * The words of a search. Spaces inside brackets do not part them.
+ * The words of a search. Spaces inside brackets or back quotes do not part them.
  * @param {string} query
  */
 export function words(query) {
-  return (query.match(/(\[[^\]]*\]?|[^\s,[])+/g) ?? []).map((word) => word.replace(/\s/g, ""));
+  const found = query.match(/(`[^`]*`?|\[[^\]]*\]?|[^\s,[`])+/g) ?? [];
+  return found.map((word) => word.replace(/`([^`]*)`?|\s/g, "$1"));
+}
+
+/**
+ * The search that has these words.
+ * @param {string[]} list
+ */
+export function phrase(list) {
+  return list.map((word) => (words(word)[0] === word ? word : `\`${word}\``)).join(" ");
 }
 
 /**

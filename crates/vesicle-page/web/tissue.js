@@ -90,14 +90,30 @@ function collide(a, b) {
 }
 
 /**
+ * Who stands on the ring. From four cells on the environment is the hub, since any of them may talk
+ * to it, unless a channel between two cells would pass through it.
+ * @param {Id[]} ids
+ * @param {Id[][]} channels
+ */
+function ringOf(ids, channels) {
+  /** @type {Id[]} */
+  const cells = ids.filter((id) => id !== null);
+  const passesHub = channels.some((ends) => {
+    const [a, b] = ends.map((id) => cells.indexOf(id));
+    const apart = Math.abs(a - b);
+    return a >= 0 && b >= 0 && Math.min(apart, cells.length - apart) > cells.length / 3;
+  });
+  return cells.length < 4 || passesHub ? ids : cells;
+}
+
+/**
  * The graph on a ring of one size.
  * @param {Map<Id, Cell>} cells
  * @param {{channels: [Id, Id][], crossings: (Crossing & {box: Box})[]}} links
  * @param {Point} radius
  */
 function arrange(cells, { channels, crossings }, radius) {
-  // From four cells on, the environment is the hub, since any of them may talk to it.
-  const ring = [...cells.keys()].filter((id) => id !== null || cells.size < 5);
+  const ring = ringOf([...cells.keys()], [...channels, ...crossings.map((it) => [it.from, it.to])]);
   /** @type {Map<Id, [Cell, Point]>} */
   const spots = new Map();
   for (const [id, cell] of cells) {

@@ -64,7 +64,7 @@
 /**
  * @typedef {object} Head
  * @property {string} title
- * @property {string} seed
+ * @property {string | null} seed
  * @property {"halted" | "steps" | "interrupted" | "limit" | "error" | null} stop
  * @property {string | null} steps
  * @property {string | null} error

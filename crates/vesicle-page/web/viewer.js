@@ -4,7 +4,7 @@ import { account, concerns } from "./account.js";
 import { Chart, countSeries, liveliest, scoreSeries } from "./chart.js";
 import { figure, picture } from "./figure.js";
 import { counted, thousands } from "./notation.js";
-import { matcher, Run, words } from "./run.js";
+import { matcher, phrase, Run, words } from "./run.js";
 import { Source } from "./source.js";
 
 /** @import {Detail, View} from "./types.js" */
@@ -144,7 +144,7 @@ function pick(target) {
   if (object) {
     const chosen = new Set(words(input("plotted").value));
     if (!chosen.delete(object)) chosen.add(object);
-    input("plotted").value = [...chosen].join(" ");
+    input("plotted").value = phrase([...chosen]);
     drawCharts();
   } else if (region) {
     if (!view.open.delete(JSON.parse(region))) view.open.add(JSON.parse(region));
@@ -215,5 +215,5 @@ element("title").textContent = run.head.title;
 element("ending").textContent = run.ending();
 element("position").style.minWidth = `${8 + 2 * thousands(run.outlines[run.last].step).length}ch`;
 input("slider").max = String(run.last);
-input("plotted").value = liveliest(run).join(" ");
+input("plotted").value = phrase(liveliest(run));
 drawCharts();

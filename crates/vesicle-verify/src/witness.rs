@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use vesicle_engine::{Exploration, Options, Shape, Simulation, StateId, Step};
 use vesicle_model::{Sources, System};
+use vesicle_report::record::Chooser;
 use vesicle_report::{Stop, Tracer, record};
 
 /// The first steps of a computation, as far as they show something.
@@ -78,7 +79,8 @@ impl Witness {
         system: &System,
         sources: &Sources,
     ) -> io::Result<()> {
-        record::write_header(out, system, sources, &self.start)?;
+        let chosen_by = if self.route.is_empty() { Chooser::Seed } else { Chooser::Search };
+        record::write_header(out, system, sources, &self.start, chosen_by)?;
         let end = self.replay(|step, simulation| {
             record::write_step(out, simulation.program(), step).map(ControlFlow::Continue)
         })?;

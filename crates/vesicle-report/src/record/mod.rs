@@ -25,6 +25,9 @@ pub struct Header<C = Configuration> {
     pub version: u32,
     /// The seed of the run.
     pub seed: u64,
+    /// What chose the steps.
+    #[serde(default)]
+    pub chosen_by: Chooser,
     /// The steps made before the record began.
     pub steps: u64,
     /// The ids of the regions that hold the output at the start.
@@ -35,6 +38,17 @@ pub struct Header<C = Configuration> {
     pub rules: Vec<Rule>,
     /// Where the record begins.
     pub configuration: C,
+}
+
+/// What chose the steps of a record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Chooser {
+    /// The run, with its seed.
+    #[default]
+    Seed,
+    /// A search of all computations. A run with the seed may go another way.
+    Search,
 }
 
 /// A text that rules stand in.

@@ -6,7 +6,9 @@ use serde::Serialize;
 use vesicle_engine::{self as engine, Origin, Program, Simulation};
 use vesicle_model::{SourceFile, Sources, System};
 
-use super::{Change, End, FORMAT, Header, Phase, Restructure, Rule, Source, Step, Use, VERSION};
+use super::{
+    Change, Chooser, End, FORMAT, Header, Phase, Restructure, Rule, Source, Step, Use, VERSION,
+};
 use crate::configuration::id;
 use crate::held::{Held, Lazily};
 use crate::rules::Places;
@@ -28,6 +30,7 @@ pub fn write_header(
     system: &System,
     sources: &Sources,
     simulation: &Simulation,
+    chosen_by: Chooser,
 ) -> io::Result<()> {
     let program = simulation.program();
     let written = crate::rules::written(system, program);
@@ -48,6 +51,7 @@ pub fn write_header(
         format: FORMAT.into(),
         version: VERSION,
         seed: simulation.seed(),
+        chosen_by,
         steps: simulation.steps(),
         output: simulation.output().map(|view| id(view.region())).collect(),
         sources: places.files.into_iter().map(source).collect(),

@@ -187,7 +187,13 @@ impl History {
     /// An interrupt gives an error of kind `Interrupted`.
     pub fn write_record(&self, out: &mut dyn Write, limits: Limits) -> io::Result<()> {
         let (mut run, compiled) = (self.snapshots.first().clone(), self.run.compiled());
-        record::write_header(out, compiled.system(), compiled.sources(), run.simulation())?;
+        record::write_header(
+            out,
+            compiled.system(),
+            compiled.sources(),
+            run.simulation(),
+            record::Chooser::Seed,
+        )?;
         for made in 1..=self.run.steps() - self.start() {
             if limits.interrupt.is_some_and(|flag| flag.load(Relaxed)) {
                 return Err(io::ErrorKind::Interrupted.into());

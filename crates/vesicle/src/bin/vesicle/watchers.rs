@@ -77,7 +77,8 @@ impl Watchers {
         let failed = |cause| unwritable(quoted(path), &cause);
         let mut file = File::create(path).map_err(failed)?;
         let compiled = run.compiled();
-        record::write_header(&mut file, compiled.system(), compiled.sources(), run.simulation())
+        let (system, sources) = (compiled.system(), compiled.sources());
+        record::write_header(&mut file, system, sources, run.simulation(), record::Chooser::Seed)
             .map_err(failed)?;
         self.record = Some(Stream::new(quoted(path), Box::new(file)));
         Ok(())
