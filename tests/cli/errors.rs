@@ -85,3 +85,8 @@ fn a_file_past_the_limit() {
     sparse.set_len(256_000_001).unwrap();
     folder.run("run huge.psys").fails(3, &["256 MB"]);
 }
+
+#[test]
+fn a_name_that_would_be_spelled_as_an_indexed_object() {
+    refused("membrane m { objects a[1] `a[1]`; }", &["`a[1]` looks indexed"]);
+}

@@ -136,6 +136,11 @@ impl Mentions {
     pub fn lay_out(&mut self) -> Result<(), Diagnostic> {
         let mut first = 0;
         for (key, (span, ranges)) in &self.families {
+            // Results and records spell objects, and could not tell this one from a member.
+            if key.0.contains('[') && key.0.ends_with(']') {
+                let error = Diagnostic::error(*span, format!("the name `{}` looks indexed", key.0));
+                return Err(error.hint("put the indices after the back quotes"));
+            }
             let mut size: u64 = 1;
             let axis = |range: &Option<Interval>| {
                 let Interval { low, high } = range.unwrap_or(Interval::point(1));
