@@ -194,37 +194,24 @@ impl<'a, M: Moment> Cutter<'a, M> {
     }
 
     /// Only a tissue has any: a system with several membranes at the top.
-    fn crossings(&self, rules: &mut Rules) -> Vec<Crossing> {
+    fn crossings(&self, cells: &[usize], rules: &mut Rules) -> Vec<Crossing> {
         let Self { moment, regions, doings, .. } = *self;
         if regions.iter().filter(|it| it.id.is_some() && it.parent.is_none()).count() < 2 {
             return Vec::new();
         }
-        let mut children = HashMap::<Id, Vec<Id>>::new();
-        for region in regions.iter().filter(|region| region.parent.is_some()) {
-            children.entry(region.parent).or_default().push(region.id);
-        }
-        let with_descendants = |cell: Id| {
-            let (mut all, mut next) = (vec![cell], 0);
-            while let Some(region) = all.get(next) {
-                all.extend(children.get(region).into_iter().flatten());
-                next += 1;
-            }
-            all
+        let tops = self.groups.iter().filter(|it| regions[it.members[0]].parent.is_none());
+        let firsts: HashMap<_, _> =
+            tops.flat_map(|it| it.members.iter().map(|&cell| (cell, it.members[0]))).collect();
+        let drawn_as = |id: Id| {
+            let at = regions.binary_search_by_key(&id, |region| region.id).ok()?;
+            Some(regions[*firsts.get(&cells[at])?].id)
         };
-        let mut drawn_as = HashMap::new();
-        for (group, first) in
-            self.groups.iter().zip(self.shown()).filter(|it| it.1.parent.is_none())
-        {
-            let members = group.members.iter().flat_map(|&it| with_descendants(regions[it].id));
-            drawn_as.extend(members.map(|member| (member, first.id)));
-        }
         let mut traffic = Traffic { moment, regions, doings, crossed: BTreeMap::new() };
-        let cells = self.shown().filter(|region| region.parent.is_none());
-        let actors = cells.flat_map(|cell| with_descendants(cell.id));
-        for deeds in actors.filter_map(|actor| doings.get(&actor)).flatten() {
+        let actors = regions.iter().zip(cells).filter(|(_, cell)| firsts.get(cell) == Some(cell));
+        for deeds in actors.filter_map(|(actor, _)| doings.get(&actor.id)).flatten() {
             for used in deeds.uses.iter().filter(|used| !used.partners.is_empty()) {
                 let rule = rules.with_flows(used.rule);
-                traffic.add(deeds.phase, used, rule, |partner| drawn_as.get(&partner).copied());
+                traffic.add(deeds.phase, used, rule, drawn_as);
             }
         }
         traffic.crossings().collect()
@@ -240,7 +227,8 @@ impl Frame {
     pub fn new(moment: &impl Moment, rules: &mut Rules) -> Self {
         let (regions, phases) = (moment.regions(), moment.phases());
         let doings = doings(&phases);
-        let Kinship { groups, totals } = Kinship::new(moment, &regions, &doings, ENTRIES / 3);
+        let Kinship { groups, cells, totals } =
+            Kinship::new(moment, &regions, &doings, ENTRIES / 3);
         let cutter =
             Cutter { moment, regions: &regions, phases: &phases, doings: &doings, groups: &groups };
 
@@ -250,7 +238,7 @@ impl Frame {
             activities,
             rules: cutter.rules(),
             events: cutter.tallies(),
-            crossings: cutter.crossings(rules),
+            crossings: cutter.crossings(&cells, rules),
             more: 0,
         };
         detail.more = cut(&mut detail.rules, RULES)

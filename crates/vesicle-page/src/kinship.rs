@@ -70,6 +70,8 @@ struct Node {
 pub(crate) struct Kinship<K> {
     /// The environment first, and each parent before its children.
     pub groups: Vec<Group>,
+    /// For each region, the position of the outermost membrane that it is or lies in.
+    pub cells: Vec<usize>,
     /// The copies of each object in all regions together.
     pub totals: Holding<K>,
 }
@@ -97,6 +99,10 @@ impl<K: Copy + Ord + Hash> Kinship<K> {
         while let Some(&at) = downwards.get(next) {
             downwards.extend(&nodes[at].children);
             next += 1;
+        }
+        let mut cells = Vec::from_iter(0..regions.len());
+        for &at in &downwards[1..] {
+            nodes[at].children.iter().for_each(|&child| cells[child] = cells[at]);
         }
 
         let (mut totals, mut values) = (BTreeMap::<K, u128>::new(), Vec::new());
@@ -130,7 +136,7 @@ impl<K: Copy + Ord + Hash> Kinship<K> {
                 Node { children, fingerprint: hasher.finish(), entries, membranes, is_active };
         }
         let totals = Holding { counts: totals.into_iter().collect(), values };
-        Self { groups: choose(&nodes, regions, room), totals }
+        Self { groups: choose(&nodes, regions, room), cells, totals }
     }
 }
 
