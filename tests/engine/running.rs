@@ -35,16 +35,23 @@ fn a_circuit_makes_the_same_steps(case: &Case) -> Result<bool, Fault> {
 
 /// A system counts as a test only if the log says that cohorts made two steps in each run or so.
 fn cohorts_make_the_same_steps(case: &Case) -> Result<bool, Fault> {
-    let steps = Arc::new(AtomicU64::new(0));
-    let counter = steps.clone();
+    Ok(events_from("cohort", || a_run_equals_its_steps(case, Tuning::COHORTS, 200))? >= 12)
+}
+
+/// A system counts as a test only if the log says that its circuit has a bank.
+fn banks_make_the_same_steps(case: &Case) -> Result<bool, Fault> {
+    Ok(events_from("circuit::build", || a_circuit_makes_the_same_steps(case))? > 0)
+}
+
+fn events_from(module: &'static str, test: impl Fn() -> Result<bool, Fault>) -> Result<u64, Fault> {
+    let events = Arc::new(AtomicU64::new(0));
+    let counter = events.clone();
     let count = tracing_subscriber::filter::dynamic_filter_fn(move |event, _| {
-        counter.fetch_add(u64::from(event.target().ends_with("cohort")), Relaxed);
+        counter.fetch_add((event.is_event() && event.target().ends_with(module)).into(), Relaxed);
         false
     });
-    with_default(tracing_subscriber::registry().with(count), || {
-        a_run_equals_its_steps(case, Tuning::COHORTS, 200)
-    })?;
-    Ok(steps.load(Relaxed) >= 12)
+    with_default(tracing_subscriber::registry().with(count), test)?;
+    Ok(events.load(Relaxed))
 }
 
 fn a_run_equals_its_steps(case: &Case, tuning: Tuning, membranes: usize) -> Result<bool, Fault> {
@@ -94,6 +101,7 @@ fn a_run_equals_its_steps(case: &Case, tuning: Tuning, membranes: usize) -> Resu
 
 hold!(cell_like, Static, a_circuit_makes_the_same_steps: 3_000);
 hold!(blocks, Blocks, a_circuit_makes_the_same_steps: 1_000, cohorts_make_the_same_steps: 300);
+hold!(islands, Islands, banks_make_the_same_steps: 600);
 hold!(crowds, Crowds, cohorts_make_the_same_steps: 2_000);
 hold!(twins, Twins, cohorts_make_the_same_steps: 1_000);
 

@@ -15,6 +15,8 @@ pub struct Tuning {
     /// The fewest membranes of one label that are stepped as cohorts. With one, cohorts are formed
     /// at once and kept whether they pay or not.
     pub(crate) cohort: usize,
+    /// The fewest islands of a circuit that are stepped as a bank. Above one.
+    pub(crate) bank: usize,
     /// Whether a circuit is built at once, and not only when it has been earned.
     pub(crate) eager_circuit: bool,
     /// The most membranes in one page of a sorted list.
@@ -32,6 +34,7 @@ impl Tuning {
         parallel: 1,
         crowd: 0,
         cohort: 1,
+        bank: 2,
         eager_circuit: true,
         page: 1,
         census: 0,
@@ -66,6 +69,7 @@ impl Default for Tuning {
             parallel: 50_000,
             crowd: 20_000,
             cohort: 128,
+            bank: 8,
             eager_circuit: false,
             page: 512,
             census: 8,

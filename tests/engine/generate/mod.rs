@@ -2,6 +2,7 @@
 
 mod blocks;
 mod crowds;
+mod islands;
 mod plain;
 mod schemas;
 mod throngs;
@@ -36,6 +37,8 @@ pub enum Profile {
     Throngs,
     /// One of the others, in the sequential mode.
     Sequential,
+    /// Copies of a few membranes that no rule connects.
+    Islands,
 }
 
 impl Profile {
@@ -45,6 +48,7 @@ impl Profile {
             Self::CellLike | Self::Tissue | Self::Active => plain::system(dice, self),
             Self::Blocks => blocks::system(dice),
             Self::Crowds => crowds::system(dice),
+            Self::Islands => islands::system(dice),
             Self::Throngs => throngs::system(dice),
             Self::Sequential => {
                 let profiles = [

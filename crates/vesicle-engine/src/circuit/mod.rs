@@ -5,10 +5,12 @@
 //! same contests, with the same streams. Membranes that share nothing are stepped apart, many
 //! steps at a time.
 
+mod bank;
 mod build;
 mod rivals;
 mod shard;
 mod turns;
+mod wiring;
 
 pub(crate) use turns::{CircuitTurns, Wired};
 
@@ -42,22 +44,22 @@ fn part<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
 type Wire = (u32, u64);
 
 /// One rule of one membrane.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Gate {
     /// Whether each use takes one copy from its trigger, which `needs` then leaves out.
     takes_trigger: bool,
-    /// Positions in the shard's wires, like the next.
+    /// Positions in the net's wires, like the next.
     needs: Range<u32>,
     /// The net change of one use, with counts that are read as signed.
     changes: Range<u32>,
     cap: u64,
-    /// Positions in the shard's tests.
+    /// Positions in the net's tests.
     tests: Range<u32>,
     role: Role,
 }
 
 /// What a step does with a gate that fits.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Role {
     /// Uses it as often as it fits.
     Plain,
@@ -98,28 +100,56 @@ impl Detail {
     }
 }
 
-/// Some membranes that no rule connects with any other.
-#[derive(Clone, Debug, Default)]
-struct Shard {
-    /// Sorted.
-    slots: Vec<(u32, Meaning)>,
+/// Gates on numbered slots.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Net {
     /// The counts that do not come from a configuration.
     fixed: Vec<Wire>,
     /// For each phase, the gates that lead a block or are in none, each with a slot that it needs.
     triggers: Vec<Vec<(u32, u32)>>,
     gates: Vec<Gate>,
-    details: Vec<Detail>,
-    /// The probability of each gate.
-    weights: Vec<f64>,
     wires: Vec<Wire>,
     /// Wires, and whether they must all be there or must not.
     tests: Vec<(Range<u32>, bool)>,
+    slots: usize,
+}
+
+impl Net {
+    fn is_plain(&self) -> bool {
+        self.gates.iter().all(|gate| gate.role == Role::Plain)
+    }
+}
+
+/// Some membranes that no rule connects with any other. With several copies of its net, which is
+/// then plain, it is a *bank*.
+#[derive(Clone, Debug, Default)]
+struct Shard {
+    /// Those of each copy in turn, sorted.
+    slots: Vec<(u32, Meaning)>,
+    copies: usize,
+    net: Net,
+    /// One for each gate, like the next, which is its probability. A bank needs neither.
+    details: Vec<Detail>,
+    weights: Vec<f64>,
     demands: Vec<Demand>,
+}
+
+impl Shard {
+    /// Where a slot is counted. The copies of one slot lie side by side.
+    #[inline]
+    fn position(&self, slot: usize) -> usize {
+        match self.copies {
+            1 => slot,
+            copies => slot % self.net.slots * copies + slot / self.net.slots,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Circuit {
     shards: Vec<Shard>,
+    /// For each region, the shard and the slots in which its objects are counted.
+    homes: Vec<(u32, Range<u32>)>,
     /// The number of gates.
     pub size: u64,
 }
@@ -157,16 +187,20 @@ impl Circuit {
             return None;
         }
         let load = |shard: &Shard| {
-            let (mut counts, mut spare) =
-                (Vec::with_capacity(shard.slots.len()), Holdings::default());
+            let (mut counts, mut spare) = (vec![0; shard.slots.len()], Holdings::default());
+            let mut positions = (0..).map(|slot| shard.position(slot));
             for slots in shard.slots.chunk_by(|a, b| a.0 == b.0) {
                 let objects = &configuration.contents[slots[0].0 as usize].read(&mut spare).objects;
-                counts.extend(slots.iter().map(|&(region, meaning)| match meaning {
-                    Meaning::Has(charge) => (tree.node(region).charge == charge).into(),
-                    _ => meaning.object().map_or(0, |object| objects.count(object)),
-                }));
+                for (&(region, meaning), position) in slots.iter().zip(&mut positions) {
+                    counts[position] = match meaning {
+                        Meaning::Has(charge) => (tree.node(region).charge == charge).into(),
+                        _ => meaning.object().map_or(0, |object| objects.count(object)),
+                    };
+                }
             }
-            shard.fixed.iter().for_each(|&(slot, count)| counts[slot as usize] = count);
+            for &(slot, count) in &shard.net.fixed {
+                counts[slot as usize * shard.copies..][..shard.copies].fill(count);
+            }
             State::new(counts)
         };
         Some(Powered {
@@ -212,8 +246,10 @@ impl Powered<'_> {
     /// Where an object of a region is counted, unless no rule touches it.
     pub fn find(&self, region: u32, object: u64) -> Option<(usize, usize)> {
         let key = (region, Meaning::Resource(Resource::Object(object)));
-        (self.circuit.shards.iter().enumerate())
-            .find_map(|(number, shard)| Some((number, shard.slots.binary_search(&key).ok()?)))
+        let (number, slots) = &self.circuit.homes[region as usize];
+        let shard = self.circuit.shards.get(*number as usize)?;
+        let slot = slots.start as usize + part(&shard.slots, slots).binary_search(&key).ok()?;
+        Some((*number as usize, shard.position(slot)))
     }
 
     #[inline]
@@ -225,12 +261,12 @@ impl Powered<'_> {
     pub fn store(&self, Configuration { tree, contents }: &mut Configuration) {
         let (mut spare, mut taken, mut given) = (Holdings::default(), Vec::new(), Vec::new());
         for (shard, state) in self.circuit.shards.iter().zip(&self.states) {
-            let mut counts = state.counts.iter();
+            let mut counts = (0..).map(|slot| state.counts[shard.position(slot)]);
             for slots in shard.slots.chunk_by(|a, b| a.0 == b.0) {
                 let region = slots[0].0;
                 let contents = &mut contents[region as usize];
                 let objects = &mut contents.open(&mut spare).objects;
-                for (&(_, meaning), &count) in slots.iter().zip(&mut counts) {
+                for (&(_, meaning), count) in slots.iter().zip(&mut counts) {
                     match (meaning, meaning.object()) {
                         (Meaning::Has(charge), _) if count == 1 && region != ENVIRONMENT => {
                             tree.set_charge(region, charge)
@@ -244,7 +280,7 @@ impl Powered<'_> {
                     }
                 }
                 objects.update(&mut taken, &mut given).expect("each sum is a count that fitted");
-                contents.close(&mut spare, tree.len() > self.options.tuning.crowd);
+                contents.close(&mut spare, tree.packs(region, &self.options.tuning));
             }
         }
     }

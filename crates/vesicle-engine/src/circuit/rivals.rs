@@ -10,7 +10,7 @@ impl Shard {
     /// that fits under the same charge. It is then used as often as it fits, and a contest would
     /// draw no differently without it.
     pub(super) fn excuse_the_rivalless(&mut self) {
-        for triggers in &self.triggers {
+        for triggers in &self.net.triggers {
             let gates = triggers.iter().map(|trigger| trigger.1 as usize);
             let (mut last, mut shared) =
                 (vec![None; 3 * self.slots.len()], vec![false; 3 * self.slots.len()]);
@@ -24,7 +24,7 @@ impl Shard {
                 let detail = &mut self.details[gate];
                 if detail.vertex.is_none() {
                     (detail.contested, detail.joint) = (false, false);
-                    self.gates[gate].role = detail.role();
+                    self.net.gates[gate].role = detail.role();
                 }
             }
         }

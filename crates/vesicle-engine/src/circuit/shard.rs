@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use vesicle_model::Mode;
 
+use super::bank::Rows;
 use super::{Role, Shard, Stretch, Wire, part};
 use crate::choose::{Contest, Ranking};
 use crate::program::Program;
@@ -27,6 +28,7 @@ pub(super) struct State {
     disputed: Vec<Firing>,
     contest: Contest,
     ranking: Ranking,
+    rows: Rows,
 }
 
 impl State {
@@ -48,10 +50,13 @@ impl State {
         most: u64,
     ) -> Option<Stretch> {
         self.saved.clone_from(&self.counts);
+        if shard.copies > 1 {
+            return self.rows.advance(shard, &mut self.counts, most);
+        }
         let mut stretch = Stretch::default();
         while stretch.steps < most {
             let before = stretch.uses;
-            for (phase, triggers) in shard.triggers.iter().enumerate() {
+            for (phase, triggers) in shard.net.triggers.iter().enumerate() {
                 self.find(shard, triggers);
                 if self.special.len() + self.disputed.len() > 0 {
                     self.choose(shard, || {
@@ -78,19 +83,19 @@ impl State {
         let there = |&(slot, count): &Wire| counts[slot as usize] >= count;
         for &(trigger, number) in triggers.iter().filter(|trigger| counts[trigger.0 as usize] != 0)
         {
-            let gate = &shard.gates[number as usize];
+            let gate = &shard.net.gates[number as usize];
             let fits =
                 |times: u64, &(slot, need): &Wire| times.min(quotient(counts[slot as usize], need));
             let mut times =
                 if gate.takes_trigger { gate.cap.min(counts[trigger as usize]) } else { gate.cap };
             if !gate.needs.is_empty() {
-                times = part(&shard.wires, &gate.needs).iter().fold(times, fits);
+                times = part(&shard.net.wires, &gate.needs).iter().fold(times, fits);
             }
             let passes = |(wires, wanted): &(Range<u32>, bool)| {
-                part(&shard.wires, wires).iter().all(there) == *wanted
+                part(&shard.net.wires, wires).iter().all(there) == *wanted
             };
             if times > 0
-                && (gate.tests.is_empty() || part(&shard.tests, &gate.tests).iter().all(passes))
+                && (gate.tests.is_empty() || part(&shard.net.tests, &gate.tests).iter().all(passes))
             {
                 match gate.role {
                     Role::Plain => self.firing.push((number, times)),
@@ -112,7 +117,7 @@ impl State {
         let counts = &mut self.counts[..];
         for &(gate, times) in &self.firing {
             let times = i64::try_from(times).ok()?;
-            for &(slot, change) in part(&shard.wires, &shard.gates[gate as usize].changes) {
+            for &(slot, change) in part(&shard.net.wires, &shard.net.gates[gate as usize].changes) {
                 let change =
                     if times == 1 { change as i64 } else { (change as i64).checked_mul(times)? };
                 counts[slot as usize] = counts[slot as usize].checked_add_signed(change)?;

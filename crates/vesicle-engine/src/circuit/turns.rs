@@ -82,7 +82,7 @@ impl<'a> CircuitTurns<'a> {
                 || wired.heat.fetch_add(uses, Relaxed) >= 2 * size + 64)
         {
             // Building uses the pool, so no lock may be held meanwhile.
-            let _ = wired.circuit.set(Circuit::new(self.program));
+            let _ = wired.circuit.set(Circuit::new(self.program, &run.options.tuning));
         }
     }
 }

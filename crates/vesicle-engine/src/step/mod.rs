@@ -27,7 +27,7 @@ pub use fault::RunError;
 pub(crate) use found::{Found, Instance};
 pub(crate) use memory::{Ledger, MEMBRANE_BYTES, Tab, out_of_memory};
 pub(crate) use post::Outbox;
-pub(crate) use site::{Moment, Site};
+pub(crate) use site::{Bindings, Moment, Site};
 pub use why::{Obstacle, Shortage, Verdict};
 
 use crate::store::{Contents, Entry, Holdings, Tree};

@@ -50,6 +50,9 @@ pub(crate) fn lower_to_quotient(uses: &mut [u64], counts: &[u64], need: u64) {
     match need {
         0 => {}
         1 => vectorised!(pairs.for_each(|(uses, &count)| *uses = count.min(*uses))),
+        _ if need.is_power_of_two() => {
+            vectorised!(pairs.for_each(|(uses, count)| *uses = (count >> need.ilog2()).min(*uses)))
+        }
         _ => pairs.for_each(|(uses, count)| *uses = (count / need).min(*uses)),
     }
 }
@@ -61,4 +64,29 @@ pub(crate) fn shave(counts: &mut [u64], amount: u64) -> usize {
         *count -= if before == 0 { 0 } else { amount };
         emptied + usize::from(before == amount)
     }))
+}
+
+/// How many counts are above zero, and a number that none exceeds.
+pub(crate) fn survey(counts: &[u64]) -> (u64, u64) {
+    vectorised!(counts.iter().fold((0, 0), |(present, bits), &count| {
+        (present + u64::from(count != 0), bits | count)
+    }))
+}
+
+/// Zeroes each of `uses` whose mark is not the wanted one.
+pub(crate) fn keep_where(uses: &mut [u64], marks: &[u64], wanted: u64) {
+    let pairs = uses.iter_mut().zip(marks);
+    vectorised!(pairs.for_each(|(uses, &mark)| *uses = if mark == wanted { *uses } else { 0 }))
+}
+
+/// Adds `factor` times each of `uses` to its count, modulo 2^64.
+pub(crate) fn add_multiples(counts: &mut [u64], uses: &[u64], factor: i64) {
+    let pairs = counts.iter_mut().zip(uses);
+    match factor {
+        1 => vectorised!(pairs.for_each(|(count, &uses)| *count = count.wrapping_add(uses))),
+        -1 => vectorised!(pairs.for_each(|(count, &uses)| *count = count.wrapping_sub(uses))),
+        _ => vectorised!(pairs.for_each(|(count, &uses)| {
+            *count = count.wrapping_add(uses.wrapping_mul(factor as u64))
+        })),
+    }
 }

@@ -11,7 +11,9 @@ mod tree;
 
 pub use contents::Valued;
 pub(crate) use contents::{Contents, Holdings, read_number, write_number};
-pub(crate) use kernels::{for_each_below, lower_to_quotient, nonzero};
+pub(crate) use kernels::{
+    add_multiples, for_each_below, keep_where, lower_to_quotient, nonzero, survey,
+};
 pub(crate) use lane::Lane;
 pub(crate) use multiset::{ENTRY_BYTES, Entry, Multiset, Overflow};
 pub use pile::Pile;
