@@ -66,6 +66,10 @@ fn a_step_that_changes_one_membrane_does_not_look_at_the_others() {
             "choice first; membrane s { objects t; t -> (t, in h); membrane h for i in 1..30000 { t -> t dissolve; } }",
             60_000,
         ),
+        (
+            "choice first; membrane s { objects t; t -> (t, in h); membrane h for i in 1..30000 { objects x[i * 7919 % 30011]; t -> t dissolve; } }",
+            60_000,
+        ),
     ] {
         let run = finish(start(&Written::text(text).program(), seeded(1)), steps);
         assert_eq!(run.steps(), steps, "{text}");

@@ -19,8 +19,10 @@ pub struct Tuning {
     pub(crate) bank: usize,
     /// Whether a circuit is built at once, and not only when it has been earned.
     pub(crate) eager_circuit: bool,
-    /// The most membranes in one page of a sorted list.
+    /// The length of a page in a sorted list of membranes or objects.
     pub(crate) page: usize,
+    /// The number of scattered objects above which a region keeps them in pages.
+    pub(crate) long_row: usize,
     /// The number of regions above which a sequential run keeps count of their instances.
     pub(crate) census: usize,
     /// The number of cells at both ends of an exchange above which its pairs are not listed.
@@ -37,6 +39,7 @@ impl Tuning {
         bank: 2,
         eager_circuit: true,
         page: 1,
+        long_row: 0,
         census: 0,
         throng: THRONG,
     };
@@ -72,6 +75,7 @@ impl Default for Tuning {
             bank: 8,
             eager_circuit: false,
             page: 512,
+            long_row: 1 << 13,
             census: 8,
             throng: THRONG,
         }

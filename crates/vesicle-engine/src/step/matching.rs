@@ -13,7 +13,7 @@ use crate::choose::Ranking;
 use crate::program::index::RuleIndex;
 use crate::program::nest::Window;
 use crate::program::rule::{Driver, Guard, Rule, Term};
-use crate::store::Entry;
+use crate::store::Entries;
 
 /// The most instances of a schema that are tried when no object narrows them down.
 const TRY_LIMIT: u64 = vesicle_model::work_limit(1 << 36);
@@ -78,11 +78,10 @@ impl Site<'_> {
         } else if let Some((first, last)) = index.reach() {
             match objects.scattered(&(first..last + 1)) {
                 Some(entries) if entries.len() <= 8 * index.triggered().len() => {
-                    for &(object, _) in entries {
-                        for &(_, rule) in index.under(object) {
-                            self.try_rule(rule, variables, found)?;
-                        }
-                    }
+                    entries.iter().try_for_each(|(object, _)| {
+                        let mut rules = index.under(object).iter();
+                        rules.try_for_each(|&(_, rule)| self.try_rule(rule, variables, found))
+                    })?;
                 }
                 _ => {
                     for &(_, rule) in
@@ -208,7 +207,7 @@ impl Site<'_> {
         let objects = &self.holdings.objects;
         let members = |term: &Term| objects.scattered(&term.whole_lane().span());
         if !self.has_charge_for(rule)
-            || rule.required().any(|term| members(term).is_some_and(<[_]>::is_empty))
+            || rule.required().any(|term| members(term).is_some_and(Entries::is_empty))
         {
             return Flow::Continue(());
         }
@@ -221,7 +220,7 @@ impl Site<'_> {
             .sum::<u64>()
             + 1;
         let size = rule.nest.size();
-        let cost = |(driver, members): &(&Driver, &[Entry])| {
+        let cost = |(driver, members): &(&Driver, Entries)| {
             driver.fan_out.saturating_mul(members.len() as u64)
         };
         let drivers = rule
@@ -240,7 +239,7 @@ impl Site<'_> {
                 variables,
                 found,
                 |from, to, variables, found| {
-                    let mut members = members[from as usize..to as usize].iter();
+                    let mut members = members.iter().take(to as usize).skip(from as usize);
                     members.try_for_each(|member| {
                         self.follow(position, driver, member.0, variables, found)
                     })

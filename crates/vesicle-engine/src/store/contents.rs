@@ -140,16 +140,19 @@ impl Contents {
 
     #[inline]
     pub fn close(&mut self, spare: &mut Holdings, crowded: bool) {
-        let packable = |holdings: &Holdings| {
-            crowded && holdings.objects.blocks.is_empty() && holdings.values.is_empty()
-        };
+        fn packable(holdings: &Holdings, crowded: bool) -> Option<&[Entry]> {
+            holdings.objects.as_row().filter(|_| crowded && holdings.values.is_empty())
+        }
         match self {
-            Contents::Open(holdings) if packable(holdings) => {
-                *self = Contents::of_row(&holdings.objects.row)
+            Contents::Open(holdings) => {
+                if let Some(row) = packable(holdings, crowded) {
+                    *self = Contents::of_row(row);
+                }
             }
-            Contents::Open(_) => {}
-            Contents::Packed(bytes) if packable(spare) => pack(&spare.objects.row, bytes),
-            Contents::Packed(_) => *self = Contents::Open(Box::new(std::mem::take(spare))),
+            Contents::Packed(bytes) => match packable(spare, crowded) {
+                Some(row) => pack(row, bytes),
+                None => *self = Contents::Open(Box::new(std::mem::take(spare))),
+            },
         }
     }
 
@@ -269,8 +272,8 @@ pub(crate) fn read_number(bytes: &mut std::slice::Iter<u8>) -> Option<u64> {
 }
 
 fn unpack_into<'a>(bytes: &[u8], holdings: &'a mut Holdings) -> &'a mut Holdings {
-    let row = &mut holdings.objects.row;
+    let row = holdings.objects.row_mut();
     row.clear();
-    row.extend(unpack(bytes));
+    unpack(bytes).for_each(|entry| row.push(entry));
     holdings
 }

@@ -47,13 +47,16 @@ fn scan(counts: &[u64], wanted: impl Fn(u64) -> bool, mut visit: impl FnMut(usiz
 /// Lowers each of `uses` to the number of times that `need` fits into its count.
 pub(crate) fn lower_to_quotient(uses: &mut [u64], counts: &[u64], need: u64) {
     let pairs = uses.iter_mut().zip(counts);
+    // Were the old value ever stored as it is, the compiler would use masked stores, which take
+    // AMD's processors several times as long.
+    let zero = std::hint::black_box(0);
+    let lower = move |uses: &mut u64, fits: u64| *uses = fits.min(*uses) | zero;
     match need {
         0 => {}
-        1 => vectorised!(pairs.for_each(|(uses, &count)| *uses = count.min(*uses))),
         _ if need.is_power_of_two() => {
-            vectorised!(pairs.for_each(|(uses, count)| *uses = (count >> need.ilog2()).min(*uses)))
+            vectorised!(pairs.for_each(|(uses, count)| lower(uses, count >> need.ilog2())))
         }
-        _ => pairs.for_each(|(uses, count)| *uses = (count / need).min(*uses)),
+        _ => pairs.for_each(|(uses, count)| lower(uses, count / need)),
     }
 }
 
@@ -73,10 +76,10 @@ pub(crate) fn survey(counts: &[u64]) -> (u64, u64) {
     }))
 }
 
-/// Zeroes each of `uses` whose mark is not the wanted one.
+/// Zeroes each of `uses` whose mark, 0 or 1, is not the wanted one.
 pub(crate) fn keep_where(uses: &mut [u64], marks: &[u64], wanted: u64) {
     let pairs = uses.iter_mut().zip(marks);
-    vectorised!(pairs.for_each(|(uses, &mark)| *uses = if mark == wanted { *uses } else { 0 }))
+    vectorised!(pairs.for_each(|(uses, &mark)| *uses &= (mark ^ wanted).wrapping_sub(1)))
 }
 
 /// Adds `factor` times each of `uses` to its count, modulo 2^64.

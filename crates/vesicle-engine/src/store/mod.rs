@@ -5,6 +5,7 @@ mod kernels;
 mod lane;
 mod multiset;
 mod pile;
+mod row;
 mod seats;
 mod sweep;
 mod tree;
@@ -17,5 +18,6 @@ pub(crate) use kernels::{
 pub(crate) use lane::Lane;
 pub(crate) use multiset::{ENTRY_BYTES, Entry, Multiset, Overflow};
 pub use pile::Pile;
+pub(crate) use row::Entries;
 pub(crate) use sweep::{Amounts, Batch, Sweep};
 pub(crate) use tree::{ENVIRONMENT, Partners, Tree};

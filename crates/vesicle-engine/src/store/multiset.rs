@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::kernels;
 use super::lane::Lane;
+use super::row::{Entries, Row};
 
 /// An object and a count.
 pub(crate) type Entry = (u64, u64);
@@ -37,8 +38,8 @@ impl Block {
 /// Which objects lie in blocks is a matter of speed only, and shows in no result.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Multiset {
-    /// Ascending, with no zero and no id that a block spans.
-    pub(super) row: Vec<Entry>,
+    /// It has no id that a block spans.
+    pub(super) row: Row,
     /// Ascending and disjoint.
     pub(super) blocks: Vec<Block>,
 }
@@ -70,7 +71,7 @@ impl Multiset {
             let block = &self.blocks[block];
             return block.counts[(id - block.start) as usize];
         }
-        self.row.binary_search_by_key(&id, |entry| entry.0).map_or(0, |at| self.row[at].1)
+        self.row.count(id)
     }
 
     #[inline]
@@ -85,47 +86,43 @@ impl Multiset {
         first..self.blocks.partition_point(|block| block.start < ids.end)
     }
 
-    /// The positions in the row of the entries within `ids`.
-    #[inline]
-    pub(super) fn row_in(&self, ids: &Range<u64>) -> Range<usize> {
-        let position = |id| self.row.partition_point(|entry| entry.0 < id);
-        position(ids.start)..position(ids.end)
-    }
-
     /// The entries within `ids`, unless some lie in a block.
     #[inline]
-    pub fn scattered(&self, ids: &Range<u64>) -> Option<&[Entry]> {
-        (self.blocks.is_empty() || self.blocks_in(ids).is_empty())
-            .then(|| &self.row[self.row_in(ids)])
+    pub fn scattered(&self, ids: &Range<u64>) -> Option<Entries<'_>> {
+        (self.blocks.is_empty() || self.blocks_in(ids).is_empty()).then(|| self.row.within(ids))
     }
 
-    /// All entries, unless some lie in a block.
+    /// All entries, if they lie in one list.
     #[inline]
     pub fn as_row(&self) -> Option<&[Entry]> {
-        self.blocks.is_empty().then_some(&self.row)
+        self.row.as_list().filter(|_| self.blocks.is_empty())
     }
 
     /// The row, for changes that keep it ascending and free of zeros. There must be no block.
     pub fn row_mut(&mut self) -> &mut Vec<Entry> {
-        &mut self.row
+        self.row.list_mut()
     }
 
     /// Two of `ids` between which all that are present lie.
     pub fn extent(&self, ids: &Range<u64>) -> Option<[u64; 2]> {
-        let (row, blocks) = (&self.row[self.row_in(ids)], &self.blocks[self.blocks_in(ids)]);
+        let (row, blocks) = (self.row.within(ids), &self.blocks[self.blocks_in(ids)]);
         let first = row
-            .first()
+            .iter()
+            .next()
             .map(|entry| entry.0)
             .into_iter()
             .chain(blocks.first().map(|block| block.start))
             .min()?;
-        let last =
-            row.last().map(|entry| entry.0).max(blocks.last().map(|block| block.span().end - 1))?;
+        let last = row
+            .iter()
+            .next_back()
+            .map(|entry| entry.0)
+            .max(blocks.last().map(|block| block.span().end - 1))?;
         Some([first.max(ids.start), last.min(ids.end - 1)])
     }
 
     pub fn is_empty(&self) -> bool {
-        self.row.is_empty() && self.blocks.is_empty()
+        self.row.len() == 0 && self.blocks.is_empty()
     }
 
     /// Roughly the nanoseconds that a step spends on these objects.
@@ -143,7 +140,7 @@ impl Multiset {
 
     /// In ascending order.
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        let mut row = self.row.iter().copied().peekable();
+        let mut row = self.row.iter().peekable();
         let mut dense = self.blocks.iter().flat_map(Block::entries).peekable();
         std::iter::from_fn(move || match (row.peek(), dense.peek()) {
             (Some(scattered), Some(packed)) if packed.0 < scattered.0 => dense.next(),
@@ -165,19 +162,16 @@ impl Multiset {
 
     /// Passes the position and count of each member of a lane that lies in the row.
     pub fn for_each_scattered(&self, lane: Lane, mut visit: impl FnMut(u64, u64)) {
-        let entries = &self.row[self.row_in(&lane.span())];
+        let entries = self.row.within(&lane.span());
         if lane.len.saturating_mul(8) < entries.len() as u64 {
             for position in 0..lane.len {
-                if let Ok(at) = entries.binary_search_by_key(&lane.id(position), |entry| entry.0) {
-                    visit(position, entries[at].1);
+                if let count @ 1.. = self.row.count(lane.id(position)) {
+                    visit(position, count);
                 }
             }
         } else {
-            for &(id, count) in
-                entries.iter().filter(|e| (e.0 - lane.start).is_multiple_of(lane.stride))
-            {
-                visit((id - lane.start) / lane.stride, count);
-            }
+            let members = entries.iter().filter(|e| (e.0 - lane.start).is_multiple_of(lane.stride));
+            members.for_each(|(id, count)| visit((id - lane.start) / lane.stride, count));
         }
     }
 
@@ -238,11 +232,7 @@ impl Multiset {
         if !self.blocks.is_empty() {
             self.update_blocks(taken, given)?;
         }
-        let outcome = if 8 * (taken.len() + given.len()) < self.row.len() {
-            self.edit_row(taken, given)
-        } else {
-            self.merge_row(taken, given)
-        };
+        let outcome = self.row.update(taken, given);
         taken.clear();
         given.clear();
         outcome
@@ -272,74 +262,6 @@ impl Multiset {
         outcome
     }
 
-    /// For a few changes to a long row.
-    fn edit_row(&mut self, taken: &[Entry], given: &[Entry]) -> Result<(), Overflow> {
-        let row = &mut self.row;
-        let find = |row: &[Entry], id| row.binary_search_by_key(&id, |entry| entry.0);
-        // Each insertion or removal moves the rest of the row, so only a few are made one by one.
-        let mut moves = 16;
-        for (done, &(id, amount)) in taken.iter().enumerate() {
-            if moves == 0 {
-                return self.merge_row(&taken[done..], given);
-            }
-            let at = find(row, id).expect("only what is there is taken");
-            row[at].1 -= amount;
-            if row[at].1 == 0 {
-                row.remove(at);
-                moves -= 1;
-            }
-        }
-        for (done, &(id, amount)) in given.iter().enumerate() {
-            match find(row, id) {
-                Ok(at) => row[at].1 = row[at].1.checked_add(amount).ok_or(Overflow(id))?,
-                Err(_) if moves == 0 => return self.merge_row(&[], &given[done..]),
-                Err(at) => {
-                    row.insert(at, (id, amount));
-                    moves -= 1;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn merge_row(&mut self, taken: &[Entry], given: &[Entry]) -> Result<(), Overflow> {
-        let row = &mut self.row;
-        let (mut kept, mut next) = (0, 0);
-        for at in 0..row.len() {
-            let (id, mut count) = row[at];
-            if let Some(&(_, amount)) = taken.get(next).filter(|entry| entry.0 == id) {
-                count -= amount;
-                next += 1;
-            }
-            row[kept] = (id, count);
-            kept += usize::from(count != 0);
-        }
-        // Merged from the back, so that no second buffer is needed.
-        row.resize(kept + given.len(), (0, 0));
-        let (mut unread, mut written) = (kept, row.len());
-        let mut outcome = Ok(());
-        for &(id, mut count) in given.iter().rev() {
-            while unread > 0 && row[unread - 1].0 >= id {
-                unread -= 1;
-                if row[unread].0 == id {
-                    match count.checked_add(row[unread].1) {
-                        Some(sum) => count = sum,
-                        None => outcome = Err(Overflow(id)),
-                    }
-                } else {
-                    written -= 1;
-                    row[written] = row[unread];
-                }
-            }
-            written -= 1;
-            row[written] = (id, count);
-        }
-        if unread < written {
-            row.drain(unread..written);
-        }
-        outcome
-    }
-
     /// Turns blocks that have thinned out into entries of the row, which frees empty ones.
     pub fn tidy(&mut self) {
         const THIN: usize = 64;
@@ -347,12 +269,12 @@ impl Multiset {
         self.blocks.retain(|block| {
             let keep = block.present * THIN >= block.counts.len();
             if !keep && block.present > 0 {
-                self.row.extend(block.entries());
+                self.row.list_mut().extend(block.entries());
             }
             keep
         });
         if self.row.len() > before {
-            self.row.sort_by_key(|entry| entry.0);
+            self.row.list_mut().sort_by_key(|entry| entry.0);
         }
     }
 }

@@ -33,6 +33,7 @@ impl Pile {
             block.present += 1;
             return;
         }
+        let row = row.list_mut();
         row.push((id, count));
         if stretch == LONG {
             let first = row[row.len() - LONG].0;

@@ -103,12 +103,15 @@ impl Batch {
 }
 
 impl From<Multiset> for Batch {
-    fn from(Multiset { row, blocks }: Multiset) -> Batch {
+    fn from(Multiset { mut row, blocks }: Multiset) -> Batch {
         let sweep = |block: Block| Sweep {
             lane: Lane { start: block.start, stride: 1, len: block.counts.len() as u64 },
             amounts: Amounts::Scaled(block.counts.into(), 1),
         };
-        Batch { entries: row, sweeps: blocks.into_iter().map(sweep).collect() }
+        Batch {
+            entries: std::mem::take(row.list_mut()),
+            sweeps: blocks.into_iter().map(sweep).collect(),
+        }
     }
 }
 
@@ -156,6 +159,7 @@ impl Multiset {
             clusters(&mut given.sweeps).filter(Cluster::is_dense).for_each(|it| self.cover(it.ids));
             self.sweep(given, true, tuning)?;
         }
+        self.row.prepare(taken.entries.len() + given.entries.len(), tuning);
         self.update(&mut taken.entries, &mut given.entries)?;
         if !self.blocks.is_empty() {
             self.tidy();
@@ -205,7 +209,9 @@ impl Multiset {
         let overlapped = self.blocks_in(&ids);
         let mut counts = vec![0; (ids.end - ids.start) as usize];
         let mut present = 0;
-        for (id, count) in self.row.drain(self.row_in(&ids)) {
+        let row = self.row.list_mut();
+        let [first, end] = [ids.start, ids.end].map(|id| row.partition_point(|entry| entry.0 < id));
+        for (id, count) in row.drain(first..end) {
             counts[(id - ids.start) as usize] = count;
             present += 1;
         }
