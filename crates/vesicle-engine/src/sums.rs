@@ -1,6 +1,6 @@
 //! Running totals of a list that changes: a Fenwick tree.
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Sums(Vec<usize>);
 
 fn lowest_bit(node: usize) -> usize {

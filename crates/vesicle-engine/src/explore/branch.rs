@@ -10,6 +10,7 @@ use crate::choose::Allowance;
 use crate::program::Program;
 use crate::simulation::Options;
 use crate::step::{Configuration, Moment, RunError, Stepper};
+use crate::store::Contents;
 use crate::trace::Phase;
 
 /// Buffers that are kept from one configuration to the next.
@@ -17,6 +18,8 @@ use crate::trace::Phase;
 pub(crate) struct Brancher {
     /// One for each phase, since each keeps its bids while later phases are tried.
     steppers: Vec<Stepper>,
+    /// Copies that have served, whose memory the next ones take over.
+    spares: Vec<Configuration>,
     shaper: Shaper,
     /// The phases that have been entered in this step, with what they began from.
     seen: HashSet<(usize, bool, Vec<u8>)>,
@@ -60,7 +63,7 @@ impl Brancher {
         &mut self,
         fork: &Fork,
         configuration: Configuration,
-        mut visit: impl FnMut(Branch, &mut Shaper) -> ControlFlow<()>,
+        mut visit: impl FnMut(&Branch, &mut Shaper) -> ControlFlow<()>,
     ) -> Result<bool, RunError> {
         let program = fork.program;
         if program.halt_after.is_some_and(|last| fork.step > last) {
@@ -69,7 +72,7 @@ impl Brancher {
         self.steppers.resize_with(program.phase_count(), Stepper::default);
         self.seen.clear();
         let start = Branch { configuration, phases: Vec::new(), used: false };
-        Ok(self.descend(fork, start, 0, &mut visit)? == ControlFlow::Continue(true))
+        Ok(self.descend(fork, &start, 0, &mut visit)? == ControlFlow::Continue(true))
     }
 
     /// Goes through the phases depth first, so that a visitor can stop early. Continues with
@@ -77,9 +80,9 @@ impl Brancher {
     fn descend(
         &mut self,
         fork: &Fork,
-        branch: Branch,
+        branch: &Branch,
         phase: usize,
-        visit: &mut impl FnMut(Branch, &mut Shaper) -> ControlFlow<()>,
+        visit: &mut impl FnMut(&Branch, &mut Shaper) -> ControlFlow<()>,
     ) -> Result<ControlFlow<(), bool>, RunError> {
         let program = fork.program;
         if phase == program.phase_count() {
@@ -107,15 +110,17 @@ impl Brancher {
         let (picks, mut complete) =
             picks.map_err(|fault| fail(fault.into(), &branch.configuration))?;
         for pick in picks {
-            let (stepper, mut configuration) =
-                (&mut self.steppers[phase], branch.configuration.clone());
+            let mut configuration = branch.configuration.copy_over(self.spares.pop());
+            let stepper = &mut self.steppers[phase];
             let used = stepper
                 .carry_out(&moment, &mut configuration, &pick)
                 .map_err(|fault| fail(fault, &configuration))?;
             let mut phases = branch.phases.clone();
             phases.extend((used && fork.traced).then(|| stepper.take_events(&moment)));
             let next = Branch { configuration, phases, used: used || branch.used };
-            match self.descend(fork, next, phase + 1, visit)? {
+            let flow = self.descend(fork, &next, phase + 1, visit)?;
+            self.spares.push(next.configuration);
+            match flow {
                 ControlFlow::Continue(whole) => complete &= whole,
                 stop => return Ok(stop),
             }
@@ -138,5 +143,22 @@ impl Brancher {
             one.iter().zip(other).flat_map(|(&a, &b)| [(a, b), (b, a)]).collect()
         };
         twins.into_iter().map(swap).collect()
+    }
+}
+
+impl Configuration {
+    fn copy_over(&self, spare: Option<Configuration>) -> Configuration {
+        let Some(mut copy) = spare else { return self.clone() };
+        if copy.tree != self.tree {
+            copy.tree = self.tree.clone();
+        }
+        copy.contents.resize(self.contents.len(), Contents::default());
+        for pair in copy.contents.iter_mut().zip(&self.contents) {
+            match pair {
+                (Contents::Packed(copy), Contents::Packed(bytes)) => copy.clone_from(bytes),
+                (copy, contents) => *copy = contents.clone(),
+            }
+        }
+        copy
     }
 }

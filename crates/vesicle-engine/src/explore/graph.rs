@@ -84,15 +84,15 @@ impl Exploration {
     }
 
     pub(super) fn intern(&mut self, shape: &[u8], parent: StateId) -> StateId {
-        self.find(shape).unwrap_or_else(|| {
+        let hash = self.hasher.hash_one(shape);
+        let known = self.table.find(hash, |&state| self.shape_of(state) == shape).copied();
+        known.unwrap_or_else(|| {
             let state = StateId(self.len() as u32);
             self.shapes.extend_from_slice(shape);
             self.shape_bounds.push(self.shapes.len());
             self.parents.push(parent);
             let mut table = std::mem::take(&mut self.table);
-            table.insert_unique(self.hasher.hash_one(shape), state, |&state| {
-                self.hasher.hash_one(self.shape_of(state))
-            });
+            table.insert_unique(hash, state, |&state| self.hasher.hash_one(self.shape_of(state)));
             self.table = table;
             state
         })

@@ -82,7 +82,7 @@ impl Simulation {
     fn branch(
         &self,
         allowance: Allowance,
-        mut visit: impl FnMut(Branch, &[u8]) -> ControlFlow<()>,
+        mut visit: impl FnMut(&Branch, &[u8]) -> ControlFlow<()>,
     ) -> Result<bool, RunError> {
         let (program, step) = (self.program().exhaustive(), self.steps() + 1);
         check_discrete(program, step)?;
@@ -94,8 +94,9 @@ impl Simulation {
         })
     }
 
-    fn make(&self, Branch { configuration, phases, .. }: Branch) -> Move {
+    fn make(&self, Branch { configuration, phases, .. }: &Branch) -> Move {
         let number = self.steps() + 1;
-        Move { step: Step { number, phases }, simulation: self.moved_to(configuration, number) }
+        let simulation = self.moved_to(configuration.clone(), number);
+        Move { step: Step { number, phases: phases.clone() }, simulation }
     }
 }

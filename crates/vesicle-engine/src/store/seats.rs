@@ -7,13 +7,13 @@ use crate::sums::Sums;
 /// A membrane in a list that is sorted by label, then by number.
 pub(super) type Seat = (LabelId, u32);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Seats {
     Few(Vec<Seat>),
     Many(Box<Paged>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Paged {
     /// None is empty, unless it is the only one.
     pages: Vec<Vec<Seat>>,

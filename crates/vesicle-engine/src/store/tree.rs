@@ -9,7 +9,7 @@ use crate::tuning::Tuning;
 
 pub(crate) const ENVIRONMENT: u32 = 0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Node {
     pub label: LabelId,
     /// For a dissolved membrane, an ancestor that it had.
@@ -19,7 +19,7 @@ pub(crate) struct Node {
     children: Seats,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
     by_label: Vec<Seats>,
