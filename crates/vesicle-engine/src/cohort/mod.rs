@@ -142,7 +142,7 @@ impl Cohorts {
             cohort.standing.asleep
                 && moment.program.kind(cohort.standing.label).stages[0].joint.is_empty()
         });
-        self.retire(done, parallel, configuration);
+        self.retire(done, parallel, &mut configuration.contents);
         self.regroup(others, parallel);
         Ok(stepper.phase(moment, configuration)? || used)
     }

@@ -117,33 +117,45 @@ impl Cohorts {
         &mut self,
         mut cohorts: Vec<Cohort>,
         parallel: bool,
-        configuration: &mut Configuration,
+        contents: &mut Vec<Contents>,
     ) {
-        let contents = &mut configuration.contents;
-        if !cohorts.is_empty() {
-            contents.resize_with(self.regions, Contents::default);
-        }
+        let mut unfolded: Vec<(Vec<Contents>, Cohort)> = Vec::new();
         // A few at a time, so that rows take the room that columns have left.
-        while !cohorts.is_empty() {
+        while !cohorts.is_empty() || !unfolded.is_empty() {
             let few =
                 cohorts.split_off(cohorts.len().saturating_sub(16 * rayon::current_num_threads()));
-            let unfold = |cohort: Cohort| (cohort.rows(), cohort.standing, cohort.members);
-            for (rows, standing, members) in map(few, parallel, unfold) {
-                members.iter().zip(rows).for_each(|(&member, row)| contents[member as usize] = row);
-                self.retired.push((standing, members));
-            }
+            let unfold = |cohort: Cohort| (cohort.rows(), Cohort { columns: Vec::new(), ..cohort });
+            let mut put_back = || {
+                contents.resize_with(self.regions, Contents::default);
+                for (rows, Cohort { standing, members, .. }) in unfolded.drain(..) {
+                    members
+                        .iter()
+                        .zip(rows)
+                        .for_each(|(&member, row)| contents[member as usize] = row);
+                    self.retired.push((standing, members));
+                }
+            };
+            unfolded = match parallel {
+                true => rayon::join(|| map(few, true, unfold), put_back).0,
+                false => (map(few, false, unfold), put_back()).0,
+            };
         }
     }
 
     /// Puts the members back, with those born since.
     pub fn disband(mut self, stepper: &mut Stepper, configuration: &mut Configuration) {
-        let cohorts = std::mem::take(&mut self.cohorts);
-        self.retire(cohorts, true, configuration);
-        let tree = &mut configuration.tree;
+        let (cohorts, births) =
+            (std::mem::take(&mut self.cohorts), std::mem::take(&mut self.births));
+        let Configuration { tree, contents } = configuration;
         tree.reveal(&self.labels);
-        self.births
-            .into_iter()
-            .for_each(|(label, parent, count)| tree.add_many(label, parent, count));
+        rayon::join(
+            || self.retire(cohorts, true, contents),
+            || {
+                births
+                    .into_iter()
+                    .for_each(|(label, parent, count)| tree.add_many(label, parent, count))
+            },
+        );
         for (standing, members) in self.retired {
             members.iter().for_each(|&member| tree.set_charge(member, standing.charge));
             stepper.wake(if standing.asleep { &[] } else { &members });

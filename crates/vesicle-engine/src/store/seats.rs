@@ -1,6 +1,8 @@
 //! Sorted lists of membranes, in which one is added, removed or found by rank without moving or
 //! passing the others.
 
+use std::ops::Range;
+
 use crate::program::LabelId;
 use crate::sums::Sums;
 
@@ -86,6 +88,21 @@ impl Seats {
                     paged.pages.insert(number + 1, upper);
                     paged.recount(number);
                 }
+            }
+        }
+    }
+
+    /// Inserts seats with numbers above all that it has.
+    pub fn extend(&mut self, label: LabelId, mut numbers: Range<u32>, most: usize) {
+        while let Some(number) = numbers.next() {
+            self.insert((label, number), most);
+            let Seats::Many(paged) = self else { continue };
+            let last = paged.pages.len() - 1;
+            let page = &mut paged.pages[last];
+            if page.last() == Some(&(label, number)) {
+                let more = numbers.by_ref().take(most.saturating_sub(page.len()));
+                paged.lengths.add(last, more.len() as isize);
+                page.extend(more.map(|number| (label, number)));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The membrane structure. Regions are numbered from the environment's 0, and never renumbered.
 
+use rayon::prelude::*;
 use vesicle_model::Charge;
 
 use super::seats::{Run, Seats};
@@ -205,8 +206,13 @@ impl Tree {
 
     /// Adds so many neutral membranes.
     pub fn add_many(&mut self, label: LabelId, parent: u32, count: usize) {
-        self.nodes.reserve(count);
-        (0..count).for_each(|_| _ = self.add(label, parent, Charge::Neutral));
+        let (page, regions) = (self.page, self.len() as u32..(self.len() + count) as u32);
+        let (charge, children) = (Charge::Neutral, Seats::default());
+        let node = Node { label, parent, charge, alive: true, children };
+        self.nodes[parent as usize].children.extend(label, regions.clone(), page);
+        self.by_label[label.0 as usize].extend(label, regions, page);
+        self.nodes.par_extend(rayon::iter::repeat_n(node, count).with_min_len(1 << 14));
+        self.living += count;
     }
 
     pub fn set_charge(&mut self, region: u32, charge: Charge) {
