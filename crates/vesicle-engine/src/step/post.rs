@@ -3,7 +3,7 @@
 use vesicle_model::Charge;
 
 use crate::program::alphabet::Indices;
-use crate::store::{Entry, Sweep, Valued};
+use crate::store::{Entry, Sweep, Valued, sort_by_first};
 
 /// Objects on their way to other regions.
 #[derive(Debug, Default)]
@@ -73,10 +73,10 @@ impl Mail {
         if let ([(region, _)], [], []) = (&self.entries[..], &self.sweeps[..], &self.values[..]) {
             return regions.push(*region);
         }
-        self.entries.sort_by_key(|item| item.0);
+        sort_by_first(&mut self.entries);
         self.sweeps.sort_by_key(|item| item.0);
         self.values.sort_by_key(|item| item.0);
-        regions.extend(self.entries.iter().map(|item| item.0));
+        regions.extend(self.entries.chunk_by(|a, b| a.0 == b.0).map(|items| items[0].0));
         regions.extend(
             self.sweeps.iter().map(|item| item.0).chain(self.values.iter().map(|item| item.0)),
         );
@@ -100,8 +100,10 @@ impl Outbox {
     pub fn append(&mut self, other: &mut Outbox) {
         #[inline]
         fn append<T>(to: &mut Vec<T>, from: &mut Vec<T>) {
-            if !from.is_empty() {
-                to.append(from)
+            match (to.is_empty(), from.is_empty()) {
+                (_, true) => {}
+                (true, _) => std::mem::swap(to, from),
+                _ => to.append(from),
             }
         }
         append(&mut self.mail.entries, &mut other.mail.entries);

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::kernels;
 use super::lane::Lane;
 use super::row::{Entries, Row};
@@ -44,12 +46,22 @@ pub(crate) struct Multiset {
     pub(super) blocks: Vec<Block>,
 }
 
+/// A stable sort, on all threads if there is much to do.
+#[inline]
+pub(crate) fn sort_by_first<K: Copy + Ord + Send, V: Send>(items: &mut [(K, V)]) {
+    if items.len() < 1 << 15 {
+        items.sort_by_key(|item| item.0)
+    } else if !items.is_sorted_by_key(|item| item.0) {
+        items.par_sort_by_key(|item| item.0)
+    }
+}
+
 /// Sorts entries and adds up those of one object.
 fn tally(entries: &mut Vec<Entry>) -> Result<(), Overflow> {
     if entries.is_sorted_by(|a, b| a.0 < b.0) {
         return Ok(());
     }
-    entries.sort_by_key(|entry| entry.0);
+    sort_by_first(entries);
     let mut outcome = Ok(());
     entries.dedup_by(|later, kept| {
         let same = later.0 == kept.0;
