@@ -233,3 +233,4 @@ hold!(blocks, Blocks, random_steps_are_legal: 500, proportional_steps_are_legal:
 hold!(large_schemas, LargeSchemas, random_steps_are_legal: 24, first_is_the_naive_first: 40, one_seed_gives_one_run: 16);
 hold!(throngs, Throngs, eager_steps_are_legal: 800, eager_first_is_the_naive_first: 400, every_successor_occurs_in_a_throng: 400, one_seed_gives_one_run_in_a_throng: 300);
 hold!(sequential, Sequential, eager_steps_are_legal: 1_000, one_seed_gives_one_run: 600);
+hold!(hubs, Hubs, eager_steps_are_legal: 1_000, eager_first_is_the_naive_first: 500, proportional_steps_are_legal: 200, every_successor_occurs: 300, one_seed_gives_one_run: 150);

@@ -14,6 +14,7 @@ pub(crate) enum Purpose {
     Values,
     Outcome,
     Binding,
+    ExposedChoice,
 }
 
 /// A digest of the seed and of where in the run a stream is used.

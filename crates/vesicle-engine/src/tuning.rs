@@ -12,8 +12,8 @@ pub struct Tuning {
     pub(crate) parallel: u64,
     /// The number of membranes from which their contents are kept packed.
     pub(crate) crowd: usize,
-    /// The fewest membranes of one label that are stepped as cohorts. With one, cohorts are formed
-    /// at once and kept whether they pay or not.
+    /// The fewest membranes of one label that are stepped as cohorts, or matched by a roster. With
+    /// one, cohorts are formed at once and kept whether they pay or not.
     pub(crate) cohort: usize,
     /// The fewest islands of a circuit that are stepped as a bank. Above one.
     pub(crate) bank: usize,

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod crowds;
+mod hubs;
 mod islands;
 mod plain;
 mod schemas;
@@ -39,6 +40,8 @@ pub enum Profile {
     Sequential,
     /// Copies of a few membranes that no rule connects.
     Islands,
+    /// Cells whose rules compete with those of other cells in some steps only.
+    Hubs,
 }
 
 impl Profile {
@@ -49,6 +52,7 @@ impl Profile {
             Self::Blocks => blocks::system(dice),
             Self::Crowds => crowds::system(dice),
             Self::Islands => islands::system(dice),
+            Self::Hubs => hubs::system(dice),
             Self::Throngs => throngs::system(dice),
             Self::Sequential => {
                 let profiles = [

@@ -88,7 +88,17 @@ impl Contest {
         self.bids.push(Bid { owner, vertex, demands: first..self.demands.len() as u32, times: 0 });
     }
 
-    /// Adds the bids of membranes that come later.
+    /// The regions in which the bids so far claim something, with repeats.
+    pub fn regions_claimed(&self) -> impl Iterator<Item = u32> {
+        self.keys.iter().map(|key| key.0.0)
+    }
+
+    /// Must follow if the membranes were not entered in ascending order.
+    pub fn sort_by_owner(&mut self) {
+        self.bids.sort_by_key(|bid| bid.owner);
+    }
+
+    /// Adds the bids of other membranes.
     pub fn absorb(&mut self, other: &Contest) {
         let (demands, vertices) = (self.demands.len() as u32, self.ranking.absorb(&other.ranking));
         self.demands.extend_from_slice(&other.demands);

@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Circuit;
-use crate::program::Program;
+use crate::program::rule::Link;
+use crate::program::{Kind, Program};
 use crate::running::Watcher;
 use crate::simulation::Simulation;
+use crate::store::ENVIRONMENT;
 
 /// Roughly the memory of a gate with its wires and slots, twice over.
 const GATE_BYTES: u64 = 1024;
@@ -36,14 +38,30 @@ impl Clone for Wired {
 
 impl Wired {
     pub fn new(program: &Program) -> Wired {
-        let mut rules = program.kinds.iter().flat_map(|kind| &kind.rules);
         let gates =
             program.founders.iter().map(|founder| program.kind(founder.label).rules.len() as u64);
-        let possible = program.carriers.is_empty() && rules.all(|rule| rule.is_ground_and_static());
-        Wired {
-            size: Some(gates.sum()).filter(|&size| possible && size < 1 << 24),
-            ..Wired::default()
+        let size = Some(gates.sum()).filter(|&size| size < 1 << 24 && Wired::is_possible(program));
+        Wired { size, ..Wired::default() }
+    }
+
+    /// False if a rule cannot be a gate, or plainly has several cells to choose from.
+    pub fn is_possible(program: &Program) -> bool {
+        let (mut cells, mut has_cells) =
+            (vec![0; program.labels.0.len()], vec![false; program.kinds.len()]);
+        for founder in program.founders[1..].iter().filter(|it| it.parent == ENVIRONMENT) {
+            cells[founder.label.0 as usize] += 1;
+            has_cells[program.labels.get(founder.label).kind] = true;
         }
+        let has_choice = |link: &Link| {
+            let label = link.place.fixed_label().filter(|_| link.place.is_afar());
+            label.is_some_and(|label| cells[label.0 as usize] > 2)
+        };
+        let suits = |(kind, has_cells): (&Kind, bool)| {
+            kind.rules.iter().all(|rule| {
+                rule.is_ground_and_static() && !(has_cells && rule.links.iter().any(has_choice))
+            })
+        };
+        program.carriers.is_empty() && program.kinds.iter().zip(has_cells).all(suits)
     }
 }
 

@@ -5,11 +5,12 @@ use rayon::slice::ParallelSliceMut;
 
 use super::geography::Geography;
 use super::threads::spread;
+use crate::circuit::Wired;
 use crate::program::alphabet::ID_LIMIT;
 use crate::program::index::RuleIndex;
 use crate::program::ranges::Ranges;
-use crate::program::rule::{Rule, Source};
-use crate::program::{Kind, Program, Stage};
+use crate::program::rule::{Link, Rule, Source};
+use crate::program::{Halves, Kind, LabelId, Program, Stage};
 
 /// Things other than objects are competed for as ids beyond the alphabet.
 const CHARGE: u64 = ID_LIMIT;
@@ -19,6 +20,9 @@ const CARRIERS: u64 = ID_LIMIT << 1;
 
 /// Among more rules than this, all are taken to compete.
 const PAIRWISE: usize = 64;
+
+/// The most instances of which it is checked that the supply meets them.
+const SUPPLY_CHECKS: u64 = vesicle_model::work_limit(1 << 22);
 
 /// The kinds that one thread arranges at a time.
 const KINDS: usize = 512;
@@ -57,13 +61,16 @@ impl Program {
 /// Marks the links whose partner is part of the choice, and arranges each kind's stages. If
 /// `exhaustive`, whatever is contested is joint.
 pub(super) fn arrange(program: &mut Program, exhaustive: bool) {
+    let mut halved = false;
     if program.kinds.iter().flat_map(|kind| &kind.rules).any(|rule| !rule.links.is_empty()) {
         bind_links(program);
+        // A circuit has all joint rules in one contest, and must make the same steps.
+        halved = !exhaustive && program.mode.is_maximal() && !Wired::is_possible(program);
     }
     for phase in 0..program.phase_count() {
         let verdicts = judge_all(program, phase, exhaustive);
         spread(program.kinds.iter_mut().zip(verdicts), KINDS, |(kind, verdicts)| {
-            let stage = stage(kind, verdicts);
+            let stage = stage(kind, verdicts, halved);
             kind.stages.reserve_exact(1);
             kind.stages.push(stage);
         });
@@ -99,7 +106,7 @@ fn bound_links(program: &Program) -> Vec<bool> {
     let splits: Vec<bool> =
         program.kinds.iter().map(|kind| kind.rules.iter().any(Rule::splits)).collect();
     let (geography, any_splits) = (Geography::new(program), splits.contains(&true));
-    let mut bound = Vec::new();
+    let (mut bound, mut patience) = (Vec::new(), SUPPLY_CHECKS);
     for (number, kind) in program.kinds.iter().enumerate() {
         for rule in &kind.rules {
             bound.extend(rule.links.iter().enumerate().map(|(position, link)| {
@@ -112,12 +119,37 @@ fn bound_links(program: &Program) -> Vec<bool> {
                     rule.extras().binders.iter().any(|binder| binder.link == Some(position));
                 link.bound
                     || !link.consumed.is_empty()
+                        && !is_supplied(program, kind, rule, link, &mut patience)
                     || takes_values
                     || rule.exchange && may_split()
             }));
         }
     }
     bound
+}
+
+/// Whether every instance finds all that it takes through a link in the supply, although the
+/// families are supplied only in part, as with `j in i+1..n`. Each instance costs some `patience`,
+/// and without that the answer is no, which costs only speed.
+fn is_supplied(
+    program: &Program,
+    kind: &Kind,
+    rule: &Rule,
+    link: &Link,
+    patience: &mut u64,
+) -> bool {
+    if link.place.fixed_label() != Some(LabelId::ENVIRONMENT) || program.supply.is_empty() {
+        return false;
+    }
+    let instances = rule.nest.size().saturating_mul(kind.labels.len() as u64);
+    let Some(left) = patience.checked_sub(instances) else { return false };
+    *patience = left;
+    let context = |&label| &program.labels.get(label).context;
+    let check = |_, variables: &[i64]| {
+        let mut taken = link.consumed.iter().map(|term| term.eval(variables));
+        taken.all(|(object, _)| program.supply.count(object) > 0).then_some(()).ok_or(())
+    };
+    rule.nest.try_for_all(&Vec::from_iter(kind.labels.iter().map(context)), check).is_ok()
 }
 
 fn bind_links(program: &mut Program) {
@@ -156,12 +188,21 @@ fn wanted_here(rule: &Rule, kind_splits: bool) -> impl Iterator<Item = Ids> {
 
 struct Verdict {
     rule: u32,
+    /// Whether it competes for anything but its membrane's fate.
     contested: bool,
+    /// Whether it divides its membrane, or cannot be used with a division.
+    fated: bool,
     joint: bool,
     /// Whether a rule of another membrane competes with it.
     drawn_on: bool,
     /// The rules that block all its instances.
     blocked_by: Box<[u32]>,
+}
+
+impl Verdict {
+    fn may_compete(&self) -> bool {
+        self.contested || self.fated
+    }
 }
 
 fn judge(
@@ -177,6 +218,7 @@ fn judge(
     verdicts.extend(members.map(|rule| Verdict {
         rule,
         contested: false,
+        fated: false,
         joint: false,
         drawn_on: false,
         blocked_by: Box::default(),
@@ -190,7 +232,8 @@ fn judge(
         let rule = &kind.rules[verdict.rule as usize];
         for ids in wanted_here(rule, splits) {
             verdict.drawn_on |= drawn.iter().any(|drawn| drawn.find(ids).is_some());
-            verdict.contested |= ids.0 >= ID_LIMIT;
+            verdict.contested |= ids.0 >= ID_LIMIT && ids.0 != FATE;
+            verdict.fated |= ids.0 == FATE;
             wants.push((ids, number));
         }
         verdict.joint |= verdict.drawn_on
@@ -208,7 +251,9 @@ fn judge(
     for cluster in clusters(&mut wants) {
         let mut compete = |a: usize, b: usize, verdicts: &mut [Verdict]| {
             rivals.union(a, b);
-            (verdicts[a].contested, verdicts[b].contested) = (true, true);
+            if cluster[0].0.0 != FATE {
+                (verdicts[a].contested, verdicts[b].contested) = (true, true);
+            }
         };
         if cluster.len() > PAIRWISE {
             cluster.iter().for_each(|want| compete(cluster[0].1, want.1, &mut verdicts));
@@ -227,14 +272,14 @@ fn judge(
     if program.ranks_in_contest() {
         // Under `first`, even a rule that competes with none holds back the rules below it.
         let mut ranked = verdicts.iter().filter(|verdict| kind.ranks(verdict.rule));
-        let contested = ranked.any(|verdict| verdict.contested);
+        let contested = ranked.any(Verdict::may_compete);
         verdicts
             .iter_mut()
             .for_each(|verdict| verdict.contested |= contested && kind.ranks(verdict.rule));
     }
     let mut joint = vec![false; verdicts.len()];
     verdicts.iter().enumerate().for_each(|(number, verdict)| {
-        joint[rivals.find_mut(number)] |= verdict.joint || exhaustive && verdict.contested
+        joint[rivals.find_mut(number)] |= verdict.joint || exhaustive && verdict.may_compete()
     });
     verdicts
         .iter_mut()
@@ -281,15 +326,17 @@ fn find_blockers(program: &Program, kind: &Kind, verdicts: &mut [Verdict]) {
     }
 }
 
-fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>) -> Stage {
+fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>, halved: bool) -> Stage {
     if !kind.orders[0].rules.is_empty() {
         verdicts.sort_by_key(|verdict| kind.orders[0].ranks(verdict.rule));
     }
     let is_drawn_on = verdicts.iter().any(|verdict| verdict.drawn_on);
     let (mut members, mut overhead) = ([Vec::new(), Vec::new()], 0);
-    for Verdict { rule: position, contested, joint, blocked_by, .. } in verdicts {
+    let mut calm = vec![false; if halved { kind.rules.len() } else { 0 }];
+    for Verdict { rule: position, contested, fated, joint, blocked_by, .. } in verdicts {
         let rule = &mut kind.rules[position as usize];
-        rule.uncontested = !contested && !joint;
+        rule.uncontested = !contested && !fated && !joint;
+        calm.get_mut(position as usize).into_iter().for_each(|calm| *calm = !contested);
         if !rule.nest.loops.is_empty() && !blocked_by.is_empty() {
             rule.extras_mut().blocked_by = blocked_by.into();
         }
@@ -303,6 +350,11 @@ fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>) -> Stage {
     }
     // What the environment makes must pass its supply, which the table knows nothing of.
     let barred = |rule| kind.ranks(rule) || kind.is_environment();
-    let [local, joint] = members.map(|members| RuleIndex::new(&kind.rules, &members, barred));
-    Stage { local, joint, overhead, is_drawn_on }
+    let index = |members: &[u32]| RuleIndex::new(&kind.rules, members, barred);
+    let reaches = |rule: &u32| kind.rules[*rule as usize].has_variants;
+    let halves = (halved && !members[1].iter().all(reaches)).then(|| {
+        let (reaching, exposed): (Vec<_>, Vec<_>) = members[1].iter().copied().partition(reaches);
+        Box::new(Halves { reaching: index(&reaching), exposed: index(&exposed), calm })
+    });
+    Stage { local: index(&members[0]), joint: index(&members[1]), overhead, is_drawn_on, halves }
 }

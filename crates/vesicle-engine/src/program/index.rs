@@ -1,6 +1,9 @@
 //! Reaching rules from the objects present.
 
+use std::sync::OnceLock;
+
 use super::evolution::Evolution;
+use super::roster::Roster;
 use super::rule::Rule;
 
 /// Some rules of a kind, arranged so that a membrane tries few that are not applicable.
@@ -14,6 +17,7 @@ pub(crate) struct RuleIndex {
     pub evolution: Option<Evolution>,
     /// All other rules, tried in this order: higher ones first.
     pub schemas: Vec<u32>,
+    roster: OnceLock<Box<Roster>>,
 }
 
 impl RuleIndex {
@@ -59,6 +63,11 @@ impl RuleIndex {
             }
         }
         index
+    }
+
+    /// Made when a crowd first asks for it. `rules` are those that the index was made of.
+    pub fn roster(&self, rules: &[Rule]) -> &Roster {
+        self.roster.get_or_init(|| Box::new(Roster::new(rules, &self.schemas)))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -8,6 +8,7 @@ pub(crate) mod nest;
 pub(crate) mod order;
 pub(crate) mod probability;
 pub(crate) mod ranges;
+pub(crate) mod roster;
 pub(crate) mod rule;
 
 use std::ops::RangeInclusive;
@@ -99,6 +100,26 @@ pub(crate) struct Stage {
     pub overhead: u64,
     /// Whether rules of other membranes may claim anything here.
     pub is_drawn_on: bool,
+    /// The joint rules once more, if membranes decide some of them by themselves when they can.
+    pub halves: Option<Box<Halves>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Halves {
+    /// Rules that claim something in another region.
+    pub reaching: RuleIndex,
+    /// Rules that claim only in their own membrane. They join the contest of the whole system just
+    /// in a step in which an applicable rule reaches out of that membrane, or into it.
+    pub exposed: RuleIndex,
+    /// For each rule of the kind, whether only a division can be its rival within its membrane.
+    pub calm: Vec<bool>,
+}
+
+impl Stage {
+    /// The rules that are matched in every membrane in every step.
+    pub fn unprompted(&self) -> &RuleIndex {
+        self.halves.as_ref().map_or(&self.joint, |halves| &halves.reaching)
+    }
 }
 
 /// The rules that some labels have in common, such as all of `row[i]`.

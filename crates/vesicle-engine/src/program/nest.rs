@@ -29,7 +29,7 @@ impl Loop {
         )
     }
 
-    fn reads(&self) -> Variables {
+    pub fn reads(&self) -> Variables {
         self.low.variables()
             | self.high.variables()
             | self.pinned.as_ref().map_or(0, Form::variables)

@@ -94,7 +94,9 @@ impl Applier<'_, '_> {
             let mut routed = 0;
             for (partner, times) in self.route(position, number, link, variant, times) {
                 for term in &link.produced {
-                    if let Some(entry) = scaled(rule, term, self.variables, times, partner)? {
+                    if let Some(entry) = scaled(rule, term, self.variables, times, partner)?
+                        && !self.site.moment.program.is_supplied(partner, entry.0)
+                    {
                         self.outbox.mail.send(partner, entry);
                     }
                 }

@@ -124,13 +124,14 @@ impl Found {
         self.runs.push(Run { first, uses });
     }
 
-    pub fn append(&mut self, other: Found) {
+    /// Takes over the instances of `other`.
+    pub fn append(&mut self, other: &mut Found) {
         let offset = self.numbers.len();
         let moved = |instance: Instance| instance.shifted(offset);
-        self.numbers.extend(other.numbers);
-        self.certain.extend(other.certain.into_iter().map(moved));
-        self.contested.extend(other.contested.into_iter().map(moved));
-        self.runs.extend(other.runs.into_iter().map(|run| Run { first: moved(run.first), ..run }));
+        self.numbers.append(&mut other.numbers);
+        self.certain.extend(other.certain.drain(..).map(moved));
+        self.contested.extend(other.contested.drain(..).map(moved));
+        self.runs.extend(other.runs.drain(..).map(|run| Run { first: moved(run.first), ..run }));
     }
 
     /// Drops the instances that lie below another of them.

@@ -4,53 +4,16 @@ use rayon::prelude::*;
 use vesicle_model::{Diagnostic, Mode};
 
 use super::Configuration;
-use super::binding::{Bound, Dealer};
 use super::blocks::follows;
 use super::census::Census;
 use super::found::{Found, Instance};
 use super::market::Markets;
+use super::plan::Plan;
 use super::site::{Moment, Site};
 use crate::choose::{Contest, Ranking};
+use crate::program::Stage;
 use crate::random::Purpose;
-use crate::store::{Entry, Holdings, Tree};
-
-/// An instance that a membrane is to use.
-#[derive(Debug)]
-pub(crate) struct Grant {
-    pub instance: Instance,
-    /// What its binders stand for.
-    pub bound: Bound,
-}
-
-/// The joint part of a choice. Each list is sorted by region.
-#[derive(Debug, Default)]
-pub(crate) struct Plan {
-    pub grants: Vec<(u32, Grant)>,
-    pub numbers: Vec<i64>,
-    /// What rules of other membranes take from a region.
-    pub drawn: Vec<(u32, Entry)>,
-    /// The positions of the objects with values that the grants take.
-    pub drawn_values: Vec<(u32, usize)>,
-}
-
-impl Plan {
-    pub fn clear(&mut self) {
-        self.grants.clear();
-        self.numbers.clear();
-        self.drawn.clear();
-        self.drawn_values.clear();
-    }
-
-    /// The regions that it changes, with repeats.
-    pub fn regions(&self) -> impl Iterator<Item = u32> {
-        let drawn = self
-            .drawn
-            .iter()
-            .map(|drawn| drawn.0)
-            .chain(self.drawn_values.iter().map(|drawn| drawn.0));
-        self.grants.iter().map(|grant| grant.0).chain(drawn)
-    }
-}
+use crate::store::{Holdings, Tree};
 
 /// The applicable joint instances of some membranes, entered in a contest.
 #[derive(Debug, Default)]
@@ -58,13 +21,24 @@ pub(crate) struct Bidders {
     /// One for each bid, each followed by the other rules of its block.
     pub instances: Vec<(u32, Instance)>,
     /// Instances that are alone in their membrane and reach into no other, and so need not bid.
-    certain: Vec<(u32, Instance)>,
+    pub certain: Vec<(u32, Instance)>,
+    /// The membranes whose exposed rules bid here, and not in a contest of their own. Ascending.
+    pub involved: Vec<u32>,
     pub numbers: Vec<i64>,
     viable: Vec<u32>,
     pub contest: Contest,
     found: Found,
     ranking: Ranking,
     spare: Holdings,
+}
+
+/// Which rules of a membrane are asked for bids.
+#[derive(Clone, Copy, PartialEq)]
+enum Call {
+    /// The joint ones, but the exposed ones only if one that reaches out is applicable.
+    Unprompted,
+    /// The exposed ones, since a bid of another membrane claims something there.
+    Claimed,
 }
 
 impl Bidders {
@@ -78,13 +52,14 @@ impl Bidders {
         moment: &Moment,
         configuration: &Configuration,
         markets: &Markets,
-        regions: &[u32],
+        (call, regions): (Call, &[u32]),
         pieces: usize,
     ) -> Result<(), Diagnostic> {
         self.instances.clear();
         self.numbers.clear();
         self.contest.clear();
         self.certain.clear();
+        self.involved.clear();
         let maximal = moment.program.mode.is_maximal();
         let mut family = None;
         for &region in regions {
@@ -92,19 +67,25 @@ impl Bidders {
             let site = Site { markets: moment.has_markets().then_some(markets), ..site };
             let (stage, found, variables) =
                 (&site.kind.stages[moment.phase], &mut self.found, &mut site.bindings()[..]);
-            // Siblings need not each find out that their parent lacks what a rule takes from it.
-            let place = Some((site.label, site.tree.node(region).parent));
-            if std::mem::replace(&mut family, place) != place {
-                self.viable.clear();
-                self.viable.extend(
-                    stage
-                        .joint
-                        .schemas
-                        .iter()
-                        .filter(|&&rule| site.parent_may_serve(site.rule(rule), variables)),
-                );
+            let halves = stage.halves.as_deref();
+            found.clear();
+            if call == Call::Unprompted {
+                let index = stage.unprompted();
+                // Siblings need not each find out that their parent lacks what a rule takes from it.
+                let place = Some((site.label, site.tree.node(region).parent));
+                if std::mem::replace(&mut family, place) != place {
+                    let is_viable =
+                        |rule: &&u32| site.parent_may_serve(site.rule(**rule), variables);
+                    self.viable.clear();
+                    self.viable.extend(index.schemas.iter().filter(is_viable));
+                }
+                site.find(index, &self.viable, variables, found)?;
             }
-            site.applicable(&stage.joint, &self.viable, variables, found, &mut self.ranking)?;
+            if let Some(halves) = halves.filter(|_| call == Call::Claimed || !found.is_empty()) {
+                site.find(&halves.exposed, &halves.exposed.schemas, variables, found)?;
+                self.involved.extend((!found.is_empty()).then_some(region));
+            }
+            site.arrange(found, &mut self.ranking);
             if let [alone] = found.contested[..]
                 && maximal
                 && !stage.is_drawn_on
@@ -130,6 +111,16 @@ impl Bidders {
             }
         }
         Ok(())
+    }
+
+    /// Adds the bids of other membranes.
+    fn absorb(&mut self, other: &Bidders) {
+        self.contest.absorb(&other.contest);
+        self.involved.extend(&other.involved);
+        let shifted = |&(region, it): &(u32, Instance)| (region, it.shifted(self.numbers.len()));
+        self.certain.extend(other.certain.iter().map(shifted));
+        let instances = other.instances.iter().copied();
+        absorb(&mut self.instances, &mut self.numbers, instances, &other.numbers);
     }
 }
 
@@ -210,7 +201,13 @@ impl Arbiter {
         let Some((region, chosen)) = self.census.pick(moment) else { return Ok(()) };
         self.bidders.resize_with(1, Bidders::default);
         let bidders = &mut self.bidders[0];
-        bidders.gather(moment, configuration, &Markets::default(), &[region], 1)?;
+        bidders.gather(
+            moment,
+            configuration,
+            &Markets::default(),
+            (Call::Unprompted, &[region]),
+            1,
+        )?;
         let uses = (0..).map(|bid| u64::from(bid == chosen));
         share_out(moment, &configuration.tree, &mut bidders.instances, &bidders.numbers, uses);
         plan.grant(moment, configuration, bidders, bidders.used())?;
@@ -230,112 +227,65 @@ impl Arbiter {
         moment: &Moment,
         configuration: &Configuration,
     ) -> Result<&mut Bidders, Diagnostic> {
-        let program = moment.program;
+        let (program, tree) = (moment.program, &configuration.tree);
+        let stage = |label| -> &Stage { &program.kind(label).stages[moment.phase] };
+        let is_claimable = |label| stage(label).is_drawn_on && stage(label).halves.is_some();
+        let labels = program.joint_labels[moment.phase].iter().copied();
         self.markets = Markets::default();
         self.regions.clear();
-        self.regions.extend(
-            program.joint_labels[moment.phase]
-                .iter()
-                .flat_map(|&label| configuration.tree.with_label(label)),
-        );
+        let unprompted = labels.clone().filter(|&label| !stage(label).unprompted().is_empty());
+        self.regions.extend(unprompted.flat_map(|label| tree.with_label(label)));
         self.regions.sort();
-        let work = self
-            .regions
-            .iter()
-            .map(|&region| 100 + configuration.contents[region as usize].work())
-            .sum();
-        let pieces = moment.tuning.pieces(work).min(self.regions.len()).max(1);
-        if self.bidders.len() < pieces {
-            self.bidders.resize_with(pieces, Bidders::default);
-        }
-        if pieces == 1 {
-            self.bidders[0].gather(moment, configuration, &self.markets, &self.regions, 1)?;
-        } else {
-            let chunks = self.regions.par_chunks(self.regions.len().div_ceil(pieces));
-            let gather = |(regions, bidders): (_, &mut Bidders)| {
-                bidders.gather(moment, configuration, &self.markets, regions, pieces)
-            };
-            let outcomes: Vec<_> = chunks.zip(&mut self.bidders).map(gather).collect();
-            let (all, rest) =
-                self.bidders[..outcomes.len()].split_first_mut().expect("one piece or more");
-            outcomes.into_iter().collect::<Result<(), _>>()?;
-            for bidders in rest {
-                all.contest.absorb(&bidders.contest);
-                let shifted =
-                    |&(region, it): &(u32, Instance)| (region, it.shifted(all.numbers.len()));
-                all.certain.extend(bidders.certain.iter().map(shifted));
-                absorb(
-                    &mut all.instances,
-                    &mut all.numbers,
-                    bidders.instances.iter().copied(),
-                    &bidders.numbers,
-                );
-            }
+        self.canvass(moment, configuration, Call::Unprompted)?;
+
+        if !self.bidders[0].instances.is_empty() && labels.into_iter().any(is_claimable) {
+            let Bidders { contest, involved, .. } = &self.bidders[0];
+            self.regions.clear();
+            self.regions.extend(contest.regions_claimed().chain(self.markets.cells()));
+            self.regions.dedup();
+            self.regions.retain(|region| {
+                is_claimable(tree.node(*region).label) && involved.binary_search(region).is_err()
+            });
+            self.regions.sort();
+            self.regions.dedup();
+            self.canvass(moment, configuration, Call::Claimed)?;
+            let Bidders { contest, involved, instances, .. } = &mut self.bidders[0];
+            contest.sort_by_owner();
+            instances.sort_by_key(|member| member.0);
+            involved.sort();
         }
         Ok(&mut self.bidders[0])
     }
-}
 
-impl Plan {
-    /// Fills the plan with the certain instances, and with some bids, which ascend, and their uses.
-    pub fn grant(
+    /// Gathers the bids of `self.regions` in the first bidders, which the first call empties.
+    fn canvass(
         &mut self,
         moment: &Moment,
         configuration: &Configuration,
-        bidders: &Bidders,
-        chosen: impl Iterator<Item = (usize, u64)>,
+        call: Call,
     ) -> Result<(), Diagnostic> {
-        self.numbers.clone_from(&bidders.numbers);
-        let no_values = Holdings::default();
-        let Configuration { tree, contents } = configuration;
-        let site = |region: u32| {
-            Site::new(
-                moment,
-                tree,
-                region,
-                contents[region as usize].valued().unwrap_or(&no_values),
-                contents,
-            )
+        let Arbiter { regions, bidders, markets, .. } = self;
+        let work =
+            regions.iter().map(|&region| 100 + configuration.contents[region as usize].work());
+        let pieces = moment.tuning.pieces(work.sum()).min(regions.len()).max(1);
+        let first = usize::from(call == Call::Claimed);
+        if bidders.len() < first + pieces {
+            bidders.resize_with(first + pieces, Bidders::default);
+        }
+        let gather = |(regions, bidders): (_, &mut Bidders)| {
+            bidders.gather(moment, configuration, markets, (call, regions), pieces)
         };
-        for (bid, times) in chosen {
-            let (region, instance) = bidders.instances[bid];
-            let site = site(region);
-            let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
-            let variant = instance.bind(rule, &self.numbers, &mut variables);
-            for (from, object, count) in site.draws(rule, &variables, variant) {
-                match self.drawn.last_mut() {
-                    Some((region, last)) if (*region, last.0) == (from, object) => {
-                        last.1 += count * times
-                    }
-                    _ => self.drawn.push((from, (object, count * times))),
-                }
-            }
-            self.grants.push((
-                region,
-                Grant { instance: Instance { times, ..instance }, bound: Bound::new() },
-            ));
+        let mut filled = 1;
+        if pieces == 1 {
+            gather((&regions[..], &mut bidders[first]))?;
+        } else {
+            let chunks = regions.par_chunks(regions.len().div_ceil(pieces));
+            let outcomes: Vec<_> = chunks.zip(&mut bidders[first..]).map(gather).collect();
+            filled = outcomes.len();
+            outcomes.into_iter().collect::<Result<(), _>>()?;
         }
-        if !bidders.certain.is_empty() {
-            self.grants.extend(
-                bidders
-                    .certain
-                    .iter()
-                    .map(|&(region, instance)| (region, Grant { instance, bound: Bound::new() })),
-            );
-            self.grants.sort_by_key(|grant| grant.0);
-        }
-        self.drawn.sort_by_key(|drawn| drawn.0);
-        if !moment.program.carriers.is_empty() {
-            let mut dealer = Dealer::default();
-            self.grants.iter().for_each(|(region, grant)| {
-                dealer.reserve(&site(*region), grant.instance, &self.numbers)
-            });
-            for (region, grant) in &mut self.grants {
-                grant.bound = dealer.fetch(&site(*region), grant.instance, &self.numbers)?;
-            }
-            self.drawn_values = dealer.taken;
-            self.drawn_values.sort_unstable();
-        }
+        let (all, rest) = bidders[..first + filled].split_first_mut().expect("one piece or more");
+        rest.iter().for_each(|other| all.absorb(other));
         Ok(())
     }
 }

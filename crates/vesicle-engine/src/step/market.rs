@@ -49,6 +49,12 @@ impl Markets {
     pub fn is_empty(&mut self) -> bool {
         self.0.get_mut().expect("no thread has panicked").cells.is_empty()
     }
+
+    /// The cells of every market, with repeats and in no fixed order.
+    pub fn cells(&mut self) -> impl Iterator<Item = u32> {
+        let known = self.0.get_mut().expect("no thread has panicked");
+        known.cells.values().flat_map(|cells| cells.iter().copied())
+    }
 }
 
 impl Moment<'_> {

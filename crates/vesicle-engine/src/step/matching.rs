@@ -12,8 +12,9 @@ use super::site::Site;
 use crate::choose::Ranking;
 use crate::program::index::RuleIndex;
 use crate::program::nest::Window;
+use crate::program::roster::Roster;
 use crate::program::rule::{Driver, Guard, Rule, Term};
-use crate::store::Entries;
+use crate::store::{Entries, Entry};
 
 /// The most instances of a schema that are tried when no object narrows them down.
 const TRY_LIMIT: u64 = vesicle_model::work_limit(1 << 36);
@@ -38,6 +39,13 @@ impl Site<'_> {
     ) -> Result<(), Diagnostic> {
         found.clear();
         self.find(index, schemas, variables, found)?;
+        self.arrange(found, ranking);
+        Ok(())
+    }
+
+    /// Drops the instances that are outranked, and puts the contested ones in order.
+    #[inline]
+    pub(super) fn arrange(&self, found: &mut Found, ranking: &mut Ranking) {
         if found.len() > 1
             && !self.order.edges.is_empty()
             && !self.moment.program.ranks_in_contest()
@@ -50,7 +58,6 @@ impl Site<'_> {
                 found.form_blocks(self);
             }
         }
-        Ok(())
     }
 
     /// Some instances that strong priority blocks may be left out.
@@ -92,7 +99,31 @@ impl Site<'_> {
                 }
             }
         }
-        for &position in schemas {
+        if schemas.is_empty() {
+            Ok(())
+        } else {
+            self.find_schemas(index, schemas, variables, found)
+        }
+    }
+
+    fn find_schemas(
+        &self,
+        index: &RuleIndex,
+        schemas: &[u32],
+        variables: &mut [i64],
+        found: &mut Found,
+    ) -> Result<(), Diagnostic> {
+        let roster = self.roster(index);
+        if let Some((roster, row)) = roster {
+            roster.try_for_each(row, |position, indices| {
+                let nest = &self.rule(position).nest;
+                variables[nest.first..nest.width()].copy_from_slice(&indices[..nest.loops.len()]);
+                self.try_instance(position, variables, found)
+            })?;
+        }
+        for &position in
+            schemas.iter().filter(|&&it| !roster.is_some_and(|(roster, _)| roster.has(it)))
+        {
             let rule = self.rule(position);
             let blockers = &rule.extras().blocked_by;
             let blocked = !blockers.is_empty()
@@ -104,6 +135,30 @@ impl Site<'_> {
         Ok(())
     }
 
+    /// The index's roster and the objects, if the membrane is one of a crowd and it suits them.
+    fn roster<'i>(&self, index: &'i RuleIndex) -> Option<(&'i Roster, &[Entry])> {
+        let row = self.holdings.objects.as_row()?;
+        let peers = self.kind.labels.len().max(self.tree.population(self.label));
+        let roster =
+            (peers >= self.moment.tuning.cohort).then(|| index.roster(&self.kind.rules))?;
+        roster.suits(row).then_some((roster, row))
+    }
+
+    #[inline]
+    fn try_instance(
+        &self,
+        position: u32,
+        variables: &[i64],
+        found: &mut Found,
+    ) -> Result<(), Diagnostic> {
+        let rule = self.rule(position);
+        self.attempt(position, variables, found);
+        match rule.has_variants && self.within_limit(found).is_break() {
+            true => Err(self.moment.too_many_instances(rule.span)),
+            false => Ok(()),
+        }
+    }
+
     #[inline]
     fn try_rule(
         &self,
@@ -113,11 +168,7 @@ impl Site<'_> {
     ) -> Result<(), Diagnostic> {
         let rule = self.rule(position);
         if rule.nest.loops.is_empty() {
-            self.attempt(position, variables, found);
-            return match rule.has_variants && self.within_limit(found).is_break() {
-                true => Err(self.moment.too_many_instances(rule.span)),
-                false => Ok(()),
-            };
+            return self.try_instance(position, variables, found);
         }
         let size = rule.nest.size();
         if size > TRY_LIMIT
@@ -300,8 +351,8 @@ impl Site<'_> {
         else {
             return Flow::Break(());
         };
-        parts.into_iter().try_for_each(|part| {
-            found.append(part);
+        parts.into_iter().try_for_each(|mut part| {
+            found.append(&mut part);
             self.within_limit(found)
         })
     }

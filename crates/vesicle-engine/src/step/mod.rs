@@ -13,6 +13,7 @@ mod market;
 mod matching;
 mod memory;
 mod picks;
+mod plan;
 mod post;
 mod restructure;
 mod site;
@@ -32,8 +33,8 @@ pub use why::{Obstacle, Shortage, Verdict};
 
 use crate::store::{Contents, Entry, Holdings, Tree};
 use crate::trace::Phase;
-use joint::{Arbiter, Plan};
-
+use joint::Arbiter;
+use plan::Plan;
 use worker::{Worker, spread};
 
 /// The state of a system between steps.
@@ -47,7 +48,7 @@ pub(crate) struct Configuration {
 /// What makes steps. Apart from `awake`, `ledger` and the census it holds only buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Stepper {
-    /// Ascending. No local rule is applicable in any other region.
+    /// Ascending. No local or exposed rule is applicable in any other region.
     awake: Vec<u32>,
     pub ledger: Ledger,
     events: Phase,
@@ -85,9 +86,9 @@ impl Stepper {
         if program.phases.len() > 1 && program.mode != vesicle_model::Mode::Sequential {
             // Being idle in one phase says nothing of the next.
             let busy = |region: &u32| {
-                !program.kind(configuration.tree.node(*region).label).stages[moment.phase]
-                    .local
-                    .is_empty()
+                let label = configuration.tree.node(*region).label;
+                let stage = &program.kind(label).stages[moment.phase];
+                !stage.local.is_empty() || stage.halves.is_some()
             };
             self.awake.clear();
             self.awake.extend(configuration.tree.regions().filter(busy));
@@ -120,8 +121,13 @@ impl Stepper {
     ) -> Result<bool, Fault> {
         self.visit(moment, configuration)?;
         self.uses_made += self.plan.grants.len() as u64;
-        self.plan.clear();
         let used = !self.awake.is_empty();
+        if !self.plan.involved.is_empty() {
+            // An exposed rule that has lost may be applicable still.
+            self.awake.extend(&self.plan.involved);
+            self.tidy_awake();
+        }
+        self.plan.clear();
         if !self.outbox.is_empty() {
             self.deliver(moment, configuration)?;
             self.restructure(moment, configuration)?;

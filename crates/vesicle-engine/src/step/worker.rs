@@ -8,11 +8,12 @@ use super::binding::Dealer;
 use super::blocks::follows;
 use super::fault::Fault;
 use super::found::Found;
-use super::joint::Plan;
 use super::memory::{Ledger, TRACED_BYTES, Tab};
+use super::plan::Plan;
 use super::post::{Mail, Outbox, addressed_to};
 use super::site::{Moment, Site};
 use crate::choose::{Contest, Ranking};
+use crate::program::Halves;
 use crate::random::Purpose;
 use crate::store::{Batch, Contents, ENVIRONMENT, Holdings, Tree};
 use crate::trace::{Change, Use};
@@ -23,6 +24,7 @@ use crate::trace::{Change, Use};
 #[repr(align(128))]
 pub(crate) struct Worker {
     found: Found,
+    exposed: Found,
     ranking: Ranking,
     contest: Contest,
     delta: Delta,
@@ -96,19 +98,21 @@ impl Worker {
         let site = Site::new(moment, tree, region, holdings, &[]);
         let variables = &mut site.bindings()[..];
         let kind = moment.program.kind(site.label);
-        let (local, rules) = (&kind.stages[moment.phase].local, &kind.rules);
+        let (stage, rules) = (&kind.stages[moment.phase], &kind.rules);
+        let local = &stage.local;
         site.applicable(local, &local.schemas, variables, found, &mut self.ranking)?;
-        if found.contested.len() > 1 {
-            contest.clear();
-            site.enter(&found.contested, &found.numbers, contest);
-            contest.choose(Mode::Maximal, moment.choice, || {
-                moment.key.stream(Purpose::LocalChoice, region)
-            });
-            for (block, times) in
-                found.contested.chunk_by_mut(|_, next| follows(next)).zip(contest.outcome())
-            {
-                site.share_uses(block, |instance| instance, &found.numbers, times);
+        site.choose(found, contest, Purpose::LocalChoice);
+        if let Some(Halves { exposed, calm, .. }) = stage.halves.as_deref()
+            && plan.involved.binary_search(&region).is_err()
+        {
+            // They stay out of the local contest, whose draws must not depend on who is involved.
+            let more = &mut self.exposed;
+            site.applicable(exposed, &exposed.schemas, variables, more, &mut self.ranking)?;
+            if !more.contested.iter().any(|instance| site.rule(instance.rule).splits()) {
+                more.certain.extend(more.contested.extract_if(.., |it| calm[it.rule as usize]));
             }
+            site.choose(more, contest, Purpose::ExposedChoice);
+            found.append(more);
         }
         self.uses_made += (found.len() + found.evolving) as u64;
         let mut active = !found.is_empty();
@@ -188,6 +192,24 @@ impl Worker {
         contents.close(&mut self.spare, tree.packs(region, moment.tuning));
         tab.resize(before, contents.bytes())?;
         Ok(())
+    }
+}
+
+impl Site<'_> {
+    /// Sets the uses of the contested instances, none of which has a rival in another membrane.
+    #[inline]
+    fn choose(&self, found: &mut Found, contest: &mut Contest, purpose: Purpose) {
+        if found.contested.len() > 1 {
+            let moment = self.moment;
+            contest.clear();
+            self.enter(&found.contested, &found.numbers, contest);
+            contest
+                .choose(Mode::Maximal, moment.choice, || moment.key.stream(purpose, self.region));
+            let blocks = found.contested.chunk_by_mut(|_, next| follows(next));
+            for (block, times) in blocks.zip(contest.outcome()) {
+                self.share_uses(block, |instance| instance, &found.numbers, times);
+            }
+        }
     }
 }
 

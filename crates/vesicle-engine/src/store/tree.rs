@@ -148,6 +148,11 @@ impl Tree {
         self.nodes.resize(len.max(self.nodes.len()), gone);
     }
 
+    /// How many regions have a label.
+    pub fn population(&self, label: LabelId) -> usize {
+        self.by_label[label.0 as usize].all().len()
+    }
+
     pub fn with_label(&self, label: LabelId) -> impl Iterator<Item = u32> {
         self.by_label[label.0 as usize].all().iter()
     }
