@@ -16,4 +16,5 @@ mod properties;
 mod running;
 mod scale;
 mod search;
+mod valued_throngs;
 mod warnings;

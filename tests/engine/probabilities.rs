@@ -1,6 +1,8 @@
 //! Rules with probabilities and DCBA, held against theory. Tolerances are five standard errors.
 
-use vesicle_engine::{Bounds, LabelId, Simulation, explore};
+use std::collections::HashSet;
+
+use vesicle_engine::{Bounds, LabelId, Options, Simulation, Tuning, explore};
 use vesicle_values::Arguments;
 
 use crate::driver::{Written, seeded, start};
@@ -153,4 +155,30 @@ fn wrong_probabilities_are_reported_at_their_rules() {
         assert!(errors[0].message.contains(message), "{errors:?}");
         assert!(text[errors[0].span.start as usize - 1..].starts_with(place), "{errors:?}");
     }
+}
+
+#[test]
+fn a_rule_keeps_its_probability_however_many_cells_could_receive() {
+    let text = "cell h for i in 1..5 { objects a^200; }
+        rules h { (h, a / lambda, h) :: 0.25; a -> b :: 0.75; }";
+    let runs = runs(text, 1, 1_000);
+    check(runs.iter().map(|run| count(run, "h", "b", &[]) as f64), 750.0, 1000.0 * 0.25 * 0.75);
+}
+
+#[test]
+fn exploring_a_throng_has_every_step_that_dcba_makes_there() {
+    let text =
+        "choice dcba; cell h for i in 1..3 { objects a^2; } cell g for i in 1..2 { objects b^6; }
+        (h, a / b, g);";
+    let program = Written::text(text).program();
+    let options = |seed| Options { tuning: Tuning::THRONGED, ..seeded(seed) };
+    let listed = start(&program, options(0)).moves(usize::MAX, None).unwrap();
+    let listed = HashSet::<_>::from_iter(listed.moves.iter().map(|made| made.simulation.shape()));
+    let made = HashSet::from_iter((0..300).map(|seed| {
+        let mut run = start(&program, options(seed));
+        run.step().unwrap();
+        run.shape()
+    }));
+    // Among all pairs, each g would get exactly three.
+    assert!(made.len() > 1 && made.is_subset(&listed));
 }

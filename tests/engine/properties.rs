@@ -90,6 +90,10 @@ fn eager_steps_are_legal(case: &Case) -> Result<bool, Fault> {
     audit_run(case, Choice::Random, Tuning::THRONGED)
 }
 
+fn eager_proportional_steps_are_legal(case: &Case) -> Result<bool, Fault> {
+    audit_run(case, Choice::Dcba, Tuning::THRONGED)
+}
+
 fn eager_first_is_the_naive_first(case: &Case) -> Result<bool, Fault> {
     audit_run(case, Choice::First, Tuning::THRONGED)
 }
@@ -179,6 +183,9 @@ fn one_seed_gives_one_run_in_a_throng(case: &Case) -> Result<bool, Fault> {
         let actual = run(choice, Tuning::THRONGED, 1, false)?;
         ensure!(actual == expected, "the run differs", "{choice:?}\n{expected:?}\n{actual:?}");
     }
+    let shared = run(Choice::Dcba, Tuning::THRONGED, 0, true)?;
+    let actual = run(Choice::Dcba, Tuning::THRONGED, 1, false)?;
+    ensure!(actual == shared, "the run differs", "Dcba\n{shared:?}\n{actual:?}");
     // Only a system that draws differently shows that the pairs were not listed.
     Ok(random != listed(Choice::Random)?)
 }
@@ -231,6 +238,22 @@ hold_all!(cell_like: CellLike, tissues: Tissue, active_membranes: Active, schema
 hold!(crowds, Crowds, random_steps_are_legal: 300);
 hold!(blocks, Blocks, random_steps_are_legal: 500, proportional_steps_are_legal: 500, every_successor_occurs: 300, one_seed_gives_one_run: 100);
 hold!(large_schemas, LargeSchemas, random_steps_are_legal: 24, first_is_the_naive_first: 40, one_seed_gives_one_run: 16);
-hold!(throngs, Throngs, eager_steps_are_legal: 800, eager_first_is_the_naive_first: 400, every_successor_occurs_in_a_throng: 400, one_seed_gives_one_run_in_a_throng: 300);
+
+macro_rules! hold_in_throngs {
+    ($($module:ident: $profile:ident),+) => {
+        $(hold!(
+            $module,
+            $profile,
+            eager_steps_are_legal: 800,
+            eager_proportional_steps_are_legal: 300,
+            eager_first_is_the_naive_first: 400,
+            every_successor_occurs_in_a_throng: 400,
+            one_seed_gives_one_run_in_a_throng: 200
+        );)+
+    };
+}
+
+hold_in_throngs!(throngs: Throngs, ranked_throngs: RankedThrongs);
+hold!(chance_throngs, ChanceThrongs, eager_steps_are_legal: 400, eager_proportional_steps_are_legal: 200, every_successor_occurs_in_a_throng: 200, one_seed_gives_one_run_in_a_throng: 200);
 hold!(sequential, Sequential, eager_steps_are_legal: 1_000, one_seed_gives_one_run: 600);
 hold!(hubs, Hubs, eager_steps_are_legal: 1_000, eager_first_is_the_naive_first: 500, proportional_steps_are_legal: 200, every_successor_occurs: 300, one_seed_gives_one_run: 150);

@@ -34,8 +34,21 @@ fn a_computed_label_is_checked_once_for_each_membrane() {
 
 #[test]
 fn a_throng_exchanges_without_listing_its_pairs() {
+    let plenty = "cell q for i in 1..15000 { objects b^2; }";
     for (held, exchange, swapped) in [
-        ("cell q for i in 1..15000 { objects b^2; }", "(p, a / b, q);", 30_000),
+        (plenty, "(p, a / b, q);", 30_000),
+        (plenty, "choice dcba; (p, a / b, q);", 30_000),
+        (plenty, "(p, a / b, q) :: 0.5 for i in 1..2;", 30_000),
+        (
+            plenty,
+            "priorities weak; rules p { r: (p, a^2 / b, q); s: (p, a / b, q); priority r > s; }",
+            35_000,
+        ),
+        (
+            "object x: real; cell q for i in 1..15000 { objects x(i) x(0); }",
+            "(p, a / x(v), q);",
+            30_000,
+        ),
         (
             "cell q for i in 1..15000 { objects b[i % 30]; }",
             "(p, a / b[i], q) for i in 1..20;",
@@ -82,7 +95,7 @@ fn what_would_not_fit_is_refused() {
         "cell s { objects a[i] for i in 1..10^9; }",
         "cell s { objects a; a -> b[i] for i in 1..10^7; }",
         "cell s { objects a; a -> b[i] for i in 1..10^6, j in 1..10^6 where i + j == 1; }",
-        "choice dcba; cell h for i in 1..2000 { objects a b; } (h, a / b, h);",
+        "cell h for i in 1..2000 { objects a b; a (b, from h) -> c; }",
     ] {
         let run = Simulation::new(
             Written::text(text).program(),

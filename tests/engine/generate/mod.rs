@@ -42,6 +42,10 @@ pub enum Profile {
     Islands,
     /// Cells whose rules compete with those of other cells in some steps only.
     Hubs,
+    /// Throngs with weak priorities.
+    RankedThrongs,
+    /// Throngs whose exchanges have probabilities.
+    ChanceThrongs,
 }
 
 impl Profile {
@@ -54,6 +58,8 @@ impl Profile {
             Self::Islands => islands::system(dice),
             Self::Hubs => hubs::system(dice),
             Self::Throngs => throngs::system(dice),
+            Self::RankedThrongs => throngs::ranked(dice),
+            Self::ChanceThrongs => throngs::by_chance(dice),
             Self::Sequential => {
                 let profiles = [
                     Self::Tissue,

@@ -10,6 +10,7 @@ mod modes;
 mod pairing;
 mod ranking;
 mod search;
+mod weak;
 
 pub(crate) use claim::{Claim, Claims, Resource, Stance};
 pub(crate) use contest::{Contest, Demand};

@@ -10,7 +10,6 @@ use rand::seq::SliceRandom;
 use vesicle_model::{Choice, Mode};
 
 use super::contest::{Bid, Contest};
-use crate::binomial::binomial;
 use crate::random::Rng;
 
 /// A seeker draws this many offers, and one more for each head before the first tail.
@@ -30,14 +29,43 @@ pub(crate) struct Pairing {
 }
 
 impl Pairing {
-    fn restock(&mut self) {
+    pub fn is_empty(&self) -> bool {
+        self.markets.is_empty()
+    }
+
+    pub(super) fn restock(&mut self) {
         self.left = self.markets.iter().map(|offers| offers.clone().rev().collect()).collect();
+    }
+
+    /// The market of a seeker.
+    pub(super) fn market(&self, bid: usize) -> Option<usize> {
+        *self.seeks.get(bid)?
+    }
+
+    /// The bids that are offers.
+    pub(super) fn offers(&self) -> Range<usize> {
+        self.seeks.len()..self.markets.last().map_or(0, |last| last.end)
+    }
+
+    /// The bids that are pairs.
+    pub(super) fn pairs(&self) -> Range<usize> {
+        self.offers().end..self.offers().end + self.pairs.len()
+    }
+
+    /// Whether a bid is a seeker or an offer, and so is never used itself.
+    pub(super) fn is_half(&self, bid: usize) -> bool {
+        self.market(bid).is_some() || self.offers().contains(&bid)
+    }
+
+    /// The seeker of a pair, and any other bid itself.
+    pub(super) fn origin(&self, bid: usize) -> usize {
+        if self.pairs().contains(&bid) { self.pairs[bid - self.pairs().start][0] } else { bid }
     }
 }
 
 impl Contest {
-    /// As [`Self::choose`] without priorities. Under `first` and in the sequential mode it makes
-    /// the choice that a contest among all pairs would.
+    /// As [`Self::choose`]. Under `first` and in the sequential mode it makes the choice that a
+    /// contest among all pairs would.
     pub fn choose_pairs(
         &mut self,
         pairing: &mut Pairing,
@@ -46,39 +74,60 @@ impl Contest {
         rng: &mut Rng,
     ) {
         self.open();
-        self.proportional = false;
+        self.proportional = choice == Choice::Dcba;
         pairing.restock();
-        let mut order = Vec::from_iter(0..pairing.seeks.len());
         match (mode, choice) {
             (Mode::Sequential, Choice::First) => _ = self.serve(pairing, 0, 1, |len| len - 1),
             (Mode::Sequential, _) => self.use_one(pairing, rng),
             (_, Choice::First) => {
-                for bid in order {
+                for bid in self.highest_first(pairing.seeks.len()) {
                     self.serve(pairing, bid, u64::MAX, |len| len - 1);
                 }
             }
             _ => {
-                let first_pair = self.len();
                 self.sample(pairing, rng);
-                let whole = order.iter().copied().filter(|&bid| pairing.seeks[bid].is_none());
-                self.fill(whole.chain(first_pair..self.len()), rng);
-                order.shuffle(rng);
-                for &bid in &order {
-                    self.serve(pairing, bid, u64::MAX, |len| rng.random_range(0..len));
-                }
-                if matches!(mode, Mode::Asynchronous | Mode::Minimal) {
-                    self.relax_pairs(pairing, mode, &order, rng);
+                match self.ranking.is_empty() {
+                    true => self.choose_blindly(pairing, mode, rng),
+                    false => self.choose_by_rank(pairing, mode, rng),
                 }
             }
         }
     }
 
-    /// The seeker, the two owners and the uses of each pair that is used.
-    pub fn used_pairs(&self, pairing: &Pairing) -> impl Iterator<Item = (usize, [u32; 2], u64)> {
-        let pairs = pairing.pairs.iter().zip(&self.bids[self.len() - pairing.pairs.len()..]);
-        pairs
-            .filter(|(_, pair)| pair.times > 0)
-            .map(|(halves, pair)| (halves[0], halves.map(|bid| self.bids[bid].owner), pair.times))
+    /// Raises all bids at random until none fits once more, with any partner.
+    pub(super) fn fill_all(&mut self, pairing: &mut Pairing, rng: &mut Rng) {
+        self.fill((0..self.len()).filter(|&bid| !pairing.is_half(bid)), rng);
+        self.exhaust(pairing, 0..pairing.seeks.len(), rng);
+    }
+
+    /// The seekers among `bids`, in random order, take random partners while any fit.
+    pub(super) fn exhaust(
+        &mut self,
+        pairing: &mut Pairing,
+        bids: impl Iterator<Item = usize>,
+        rng: &mut Rng,
+    ) {
+        let mut seekers = Vec::from_iter(bids.filter(|&bid| pairing.market(bid).is_some()));
+        seekers.shuffle(rng);
+        for bid in seekers {
+            self.serve(pairing, bid, u64::MAX, |len| rng.random_range(0..len));
+        }
+    }
+
+    /// The seeker, the partner and the uses of each pair that is used, in that order.
+    pub fn used_pairs(&self, pairing: &Pairing) -> Vec<(usize, u32, u64)> {
+        let pairs = pairing.pairs.iter().zip(&self.bids[pairing.pairs()]);
+        let used = pairs.filter(|(_, pair)| pair.times > 0);
+        let mut used = Vec::from_iter(
+            used.map(|(&[seeker, offer], pair)| (seeker, self.bids[offer].owner, pair.times)),
+        );
+        used.sort_unstable();
+        used.dedup_by(|later, kept| {
+            let same = (later.0, later.1) == (kept.0, kept.1);
+            kept.2 += if same { later.2 } else { 0 };
+            same
+        });
+        used
     }
 
     fn pair(&mut self, pairing: &mut Pairing, halves: [usize; 2]) -> usize {
@@ -164,16 +213,15 @@ impl Contest {
         self.set(bid, 1);
     }
 
-    /// Drops each use on the toss of a coin, then adds what the mode still demands.
-    fn relax_pairs(&mut self, pairing: &mut Pairing, mode: Mode, order: &[usize], rng: &mut Rng) {
+    /// Adds to a choice that has been thinned out what the mode still demands.
+    pub(super) fn top_up_pairs(&mut self, pairing: &mut Pairing, mode: Mode, rng: &mut Rng) {
         let actor = |bid: &Bid| (mode == Mode::Minimal).then_some(bid.owner);
-        for bid in 0..self.len() {
-            self.set(bid, binomial(rng, self.bids[bid].times, 0.5));
-        }
         let mut busy: hashbrown::HashSet<_> =
             self.bids.iter().filter(|bid| bid.times > 0).map(actor).collect();
         pairing.restock();
-        for &bid in order {
+        let mut order = Vec::from_iter(0..pairing.seeks.len());
+        order.shuffle(rng);
+        for bid in order {
             let actor = actor(&self.bids[bid]);
             if !busy.contains(&actor)
                 && self.serve(pairing, bid, 1, |len| rng.random_range(0..len)) == 0

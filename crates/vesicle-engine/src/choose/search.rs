@@ -8,6 +8,7 @@ use vesicle_model::Mode;
 
 use super::contest::Contest;
 use super::enumerate::{Allowance, Pick, Symmetry};
+use super::pairing::Pairing;
 
 /// Dead ends that a search may meet for each choice that it is allowed.
 const DEAD_ENDS: usize = 256;
@@ -172,7 +173,7 @@ impl Search {
                 || levels.iter().all(|level| contest.room(level.bid) == 0)
         };
         (self.mode != Mode::Minimal || owners.all(acts_if_it_can))
-            && contest.respects_priority(&mut self.leaders)
+            && contest.respects_priority(&Pairing::default(), &mut self.leaders)
     }
 
     /// Leaves the contest with nothing used.

@@ -9,7 +9,7 @@ use crate::circuit::Wired;
 use crate::program::alphabet::ID_LIMIT;
 use crate::program::index::RuleIndex;
 use crate::program::ranges::Ranges;
-use crate::program::rule::{Link, Rule, Source};
+use crate::program::rule::{Link, Place, Rule, Source};
 use crate::program::{Halves, Kind, LabelId, Program, Stage};
 
 /// Things other than objects are competed for as ids beyond the alphabet.
@@ -117,7 +117,10 @@ fn bound_links(program: &Program) -> Vec<bool> {
                 };
                 let takes_values =
                     rule.extras().binders.iter().any(|binder| binder.link == Some(position));
-                link.bound
+                // A block's chances are those of its rules, however many cells could receive.
+                let only_sends =
+                    rule.exchange && !link.draws && rule.extras().probability.is_some();
+                link.bound && (program.is_exhaustive || !only_sends)
                     || !link.consumed.is_empty()
                         && !is_supplied(program, kind, rule, link, &mut patience)
                     || takes_values
@@ -356,5 +359,13 @@ fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>, halved: bool) -> Stage {
         let (reaching, exposed): (Vec<_>, Vec<_>) = members[1].iter().copied().partition(reaches);
         Box::new(Halves { reaching: index(&reaching), exposed: index(&exposed), calm })
     });
-    Stage { local: index(&members[0]), joint: index(&members[1]), overhead, is_drawn_on, halves }
+    let by_chance = members[1].iter().map(|&rule| &kind.rules[rule as usize]);
+    let links =
+        by_chance.filter(|rule| rule.extras().probability.is_some()).flat_map(|rule| &rule.links);
+    let afar = links.filter(|link| link.draws && matches!(link.place, Place::Anywhere(_)));
+    let mut block_sources = Vec::from_iter(afar.map(|link| link.place.fixed_label()));
+    block_sources.sort_unstable();
+    block_sources.dedup();
+    let [local, joint] = members.each_ref().map(|members| index(members));
+    Stage { local, joint, overhead, is_drawn_on, block_sources, halves }
 }

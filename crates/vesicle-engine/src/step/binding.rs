@@ -9,6 +9,7 @@ use rand::RngExt;
 use vesicle_model::{Choice, Diagnostic};
 use vesicle_values::Carrier;
 
+use super::claims::OPEN;
 use super::found::Instance;
 use super::site::Site;
 use crate::choose::{Claim, Claims, Resource};
@@ -33,10 +34,14 @@ impl Site<'_> {
         rule: &'a Rule,
         variables: &[i64],
         variant: &[i64],
+        counts: impl Fn(&Binder) -> bool,
     ) -> smallvec::SmallVec<[Reach<'a>; 4]> {
         let mut reaches = smallvec::SmallVec::<[Reach; 4]>::new();
-        for binder in &rule.extras().binders {
-            let region = binder.link.map_or(self.region, |link| variant[link] as u32);
+        for binder in rule.extras().binders.iter().filter(|binder| counts(binder)) {
+            let region = match binder.link.map(|link| variant[link]) {
+                Some(OPEN) => continue,
+                partner => partner.map_or(self.region, |partner| partner as u32),
+            };
             let mut range = self.valued(region).map_or(0..0, |held| held.carried(binder.carrier));
             if let Selection::Best(count) = &binder.selection {
                 // The second `best` of a rule goes on where the first ended.
@@ -55,16 +60,16 @@ impl Site<'_> {
         reaches
     }
 
-    /// Adds what one use takes of the objects with values.
+    /// Adds what one use takes of the objects with values, through the binders that `counts`.
     pub(super) fn claim_values(
         &self,
         rule: &Rule,
         variables: &[i64],
         variant: &[i64],
+        counts: impl Fn(&Binder) -> bool,
         claims: &mut Claims,
     ) {
-        let mut taking = self.reaches(rule, variables, variant);
-        taking.retain(|reach| reach.0.takes());
+        let mut taking = self.reaches(rule, variables, variant, |it| it.takes() && counts(it));
         taking.sort_by_key(|reach| (reach.1, reach.0.carrier));
         for same in taking.chunk_by(|a, b| (a.1, a.0.carrier) == (b.1, b.0.carrier)) {
             let (region, carrier) = (same[0].1, same[0].0.carrier);
@@ -107,7 +112,7 @@ impl Dealer {
     pub fn reserve(&mut self, site: &Site, instance: Instance, numbers: &[i64]) {
         let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
         let variant = instance.bind(rule, numbers, &mut variables);
-        for (binder, region, range) in site.reaches(rule, &variables, variant) {
+        for (binder, region, range) in site.reaches(rule, &variables, variant, |_| true) {
             if binder.takes() && matches!(binder.selection, Selection::Best(_)) {
                 self.left(site, region, binder.carrier)
                     .retain(|position| !range.contains(position));
@@ -139,7 +144,7 @@ impl Dealer {
     ) -> Result<Bound, Diagnostic> {
         let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
         let variant = instance.bind(rule, numbers, &mut variables);
-        let reaches = site.reaches(rule, &variables, variant);
+        let reaches = site.reaches(rule, &variables, variant, |_| true);
         let mut positions = vec![Vec::new(); reaches.len()];
         // A single object that is only read matters only to what the rule makes.
         let singles = reaches.iter().enumerate().filter(|(_, (binder, ..))| {

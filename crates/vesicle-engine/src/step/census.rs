@@ -163,7 +163,7 @@ impl Census {
             self.found.clear();
             if tree.node(region).alive {
                 let site = Site {
-                    markets: moment.has_markets().then_some(&markets),
+                    markets: Some(&markets),
                     readings: Some(&readings),
                     ..configuration.site(moment, region, &mut self.spare)
                 };

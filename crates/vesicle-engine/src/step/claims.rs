@@ -135,8 +135,9 @@ impl Site<'_> {
             }
         }
         if rule.extras().binders.iter().any(Binder::takes) {
-            self.claim_values(rule, variables, variant, claims);
-            if claims.is_empty() {
+            self.claim_values(rule, variables, variant, |_| true, claims);
+            // A use must take something. With an open partner, the market sees to that.
+            if claims.is_empty() && !(rule.exchange && variant == [OPEN]) {
                 return 0;
             }
         }

@@ -64,7 +64,8 @@ impl Bidders {
         let mut family = None;
         for &region in regions {
             let site = configuration.site(moment, region, &mut self.spare);
-            let site = Site { markets: moment.has_markets().then_some(markets), ..site };
+            // A listing of the steps needs every pair.
+            let site = Site { markets: (!moment.program.is_exhaustive).then_some(markets), ..site };
             let (stage, found, variables) =
                 (&site.kind.stages[moment.phase], &mut self.found, &mut site.bindings()[..]);
             let halves = stage.halves.as_deref();
@@ -174,19 +175,18 @@ impl Arbiter {
         if !bidders.instances.is_empty() {
             let (mode, stream) =
                 (moment.program.mode, || moment.key.stream(Purpose::JointChoice, 0));
-            let mut trade = match self.markets.is_empty() {
-                true => None,
-                false => bidders.open_markets(moment, configuration, &self.markets)?,
-            };
-            match &mut trade {
-                Some((pairing, _)) => {
-                    bidders.contest.choose_pairs(pairing, mode, moment.choice, &mut stream())
-                }
-                None => bidders.contest.choose(mode, moment.choice, stream),
+            let tree = &configuration.tree;
+            let pairing = (!self.markets.is_empty())
+                .then(|| bidders.open_markets(moment, configuration, &self.markets));
+            if let Some(mut pairing) = pairing.transpose()?.filter(|pairing| !pairing.is_empty()) {
+                bidders.contest.choose_pairs(&mut pairing, mode, moment.choice, &mut stream());
+                let uses = bidders.close_markets(moment, tree, &pairing);
+                share_out(moment, tree, &mut bidders.instances, &bidders.numbers, uses.into_iter());
+            } else {
+                let Bidders { instances, numbers, contest, .. } = bidders;
+                contest.choose(mode, moment.choice, stream);
+                share_out(moment, tree, instances, numbers, contest.outcome());
             }
-            let Bidders { instances, numbers, contest, .. } = bidders;
-            share_out(moment, &configuration.tree, instances, numbers, contest.outcome());
-            trade.inspect(|trade| bidders.close_markets(moment, configuration, trade));
         }
         plan.grant(moment, configuration, bidders, bidders.used())
     }

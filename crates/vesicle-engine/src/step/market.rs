@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use vesicle_model::{Charge, Choice, Diagnostic};
+use vesicle_model::{Charge, Diagnostic};
 
 use super::Configuration;
 use super::blocks::follows;
@@ -17,19 +17,30 @@ use super::joint::Bidders;
 use super::site::{Moment, Site};
 use crate::choose::{Claim, Claims, Pairing, Resource};
 use crate::program::LabelId;
-use crate::program::rule::{Place, Rule};
-use crate::store::{Entry, Holdings};
+use crate::program::rule::{Binder, Place, Rule, Selection};
+use crate::store::{Entry, Holdings, Tree};
 
 /// How often all cells with a label are asked before their objects are indexed.
 const SCANS: usize = 8;
 
 /// What an exchange wants of its partner.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Wish {
+pub(super) struct Wish {
     label: LabelId,
     when: Option<Charge>,
     becomes: Option<Charge>,
     objects: SmallVec<[Entry; 2]>,
+    /// Objects with values, by carrier.
+    values: SmallVec<[(usize, Portion); 1]>,
+    /// Whether a partner that gives nothing will not do: the rule takes lists, and its own are empty.
+    must_give: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Portion {
+    One,
+    All,
+    Best(i64),
 }
 
 #[derive(Debug, Default)]
@@ -57,13 +68,6 @@ impl Markets {
     }
 }
 
-impl Moment<'_> {
-    /// Listing the steps, weak priority and DCBA each need every pair.
-    pub(super) fn has_markets(&self) -> bool {
-        !self.program.is_exhaustive && !self.program.has_weak_ranks && self.choice != Choice::Dcba
-    }
-}
-
 impl Site<'_> {
     /// The cells that could be an instance's partner, if it is an exchange in a throng. This
     /// membrane may be among them.
@@ -88,7 +92,7 @@ impl Site<'_> {
             let mut claims = Claims::new();
             let serves = |&cell: &u32| {
                 wish.when.is_none_or(|charge| charge == self.tree.node(cell).charge)
-                    && self.offer(rule, wish, cell, &mut claims) > 0
+                    && self.offer(rule, variables, wish, cell, &mut claims) > 0
             };
             match wish.objects.iter().map(holding).min_by_key(|held| held.len()) {
                 Some(held) if *asked >= SCANS => {
@@ -100,7 +104,8 @@ impl Site<'_> {
         Some(cells.entry(wish).or_insert_with_key(find).clone())
     }
 
-    fn wish(&self, rule: &Rule, variables: &[i64]) -> Option<Wish> {
+    /// `None` unless the instance is an exchange in a throng.
+    pub(super) fn wish(&self, rule: &Rule, variables: &[i64]) -> Option<Wish> {
         let ([link], extras) = (&*rule.links, rule.extras()) else { return None };
         let Place::Neighbour(label) = &link.place else { return None };
         let (throng, label) =
@@ -110,41 +115,74 @@ impl Site<'_> {
             && self.tree.is_root(self.region)
             && self.partners(link, variables).len() == others
             && self.kind.labels.len().max(self.tree.roots(self.label).len()) > throng;
-        let is_plain =
-            extras.binders.is_empty() && extras.makings.is_empty() && extras.probability.is_none();
-        (is_thronged && is_plain && link.bound).then(|| {
-            let objects = link.consumed.iter().map(|term| term.eval(variables));
-            let objects = objects.filter(|entry| entry.1 > 0).collect();
-            Wish { label, when: link.when, becomes: link.becomes, objects }
+        // A block has one partner for all its rules, so they must all leave it open.
+        let is_in_mixed_block = || {
+            let sources = &self.kind.stages[self.moment.phase].block_sources;
+            !link.draws || sources.contains(&Some(label)) || sources.contains(&None)
+        };
+        if !is_thronged || !link.bound || extras.probability.is_some() && is_in_mixed_block() {
+            return None;
+        }
+        let objects = link.consumed.iter().map(|term| term.eval(variables));
+        let portion = |binder: &Binder| match &binder.selection {
+            Selection::One => (binder.carrier, Portion::One),
+            Selection::All => (binder.carrier, Portion::All),
+            Selection::Best(count) => (binder.carrier, Portion::Best(count.eval(variables))),
+        };
+        let must_give = extras.binders.iter().any(Binder::takes) && {
+            let mut own = Claims::new();
+            self.claim_values(rule, variables, &[OPEN], |_| true, &mut own);
+            own.is_empty() && rule.consumed.terms.iter().all(|term| term.eval(variables).1 == 0)
+        };
+        Some(Wish {
+            label,
+            when: link.when,
+            becomes: link.becomes,
+            objects: objects.filter(|entry| entry.1 > 0).collect(),
+            values: extras.binders.iter().filter(|it| it.link.is_some()).map(portion).collect(),
+            must_give,
         })
     }
 
     /// Fills `claims` for a cell's half of one exchange, and returns how many fit.
-    fn offer(&self, rule: &Rule, wish: &Wish, cell: u32, claims: &mut Claims) -> u64 {
+    fn offer(
+        &self,
+        rule: &Rule,
+        variables: &[i64],
+        wish: &Wish,
+        cell: u32,
+        claims: &mut Claims,
+    ) -> u64 {
         claims.clear();
         claims.extend(wish.objects.iter().map(|&(object, need)| {
             let have = self.others[cell as usize].count(object);
             Claim::copies(cell, Resource::Object(object), need, have)
         }));
+        if !wish.values.is_empty() {
+            self.claim_values(rule, variables, &[cell.into()], |it| it.link.is_some(), claims);
+        }
+        if wish.must_give && claims.is_empty() {
+            return 0;
+        }
         self.claim_end(rule, cell, wish.becomes, claims);
         Claim::merge(claims)
     }
 }
 
 impl Bidders {
-    /// Enters the markets of the bids whose partner is open, if there are any. Also returns the
-    /// instance of each earlier bid.
+    /// Enters the markets of the bids whose partner is open, if there are any.
     pub(super) fn open_markets(
         &mut self,
         moment: &Moment,
         Configuration { tree, contents }: &Configuration,
         markets: &Markets,
-    ) -> Result<Option<(Pairing, Vec<Instance>)>, Diagnostic> {
-        let (mut pairing, mut leaders) = (Pairing::default(), Vec::new());
+    ) -> Result<Pairing, Diagnostic> {
+        let mut pairing = Pairing::default();
         let (mut numbers, mut claims, nothing) =
             (HashMap::new(), Claims::new(), Holdings::default());
         for &(region, instance) in self.instances.iter().filter(|member| !follows(&member.1)) {
-            let site = Site::new(moment, tree, region, &nothing, contents);
+            let values = contents[region as usize].valued().unwrap_or(&nothing);
+            let site = Site::new(moment, tree, region, values, contents);
             let site = Site { markets: Some(markets), ..site };
             let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
             let is_open = instance.bind(rule, &self.numbers, &mut variables) == [OPEN];
@@ -153,7 +191,7 @@ impl Bidders {
                 let cells = site.market(rule, &variables).expect("each wish has a market");
                 let first = self.contest.len();
                 for &cell in cells.iter() {
-                    site.offer(rule, wish, cell, &mut claims);
+                    site.offer(rule, &variables, wish, cell, &mut claims);
                     self.contest.enter(cell, &claims, None);
                 }
                 pairing.markets.push(first..self.contest.len());
@@ -164,26 +202,40 @@ impl Bidders {
                 return Err(moment.too_many_instances(rule.span));
             }
             pairing.seeks.push(market);
-            leaders.push(instance);
         }
-        Ok((!pairing.markets.is_empty()).then_some((pairing, leaders)))
+        Ok(pairing)
     }
 
-    /// Adds an instance for each pair that is used.
+    /// Puts a copy for each partner that it has found in place of each block whose partner was
+    /// open. Returns the uses of each block.
     pub(super) fn close_markets(
         &mut self,
         moment: &Moment,
-        configuration: &Configuration,
-        (pairing, leaders): &(Pairing, Vec<Instance>),
-    ) {
-        for (seeker, [region, partner], times) in self.contest.used_pairs(pairing) {
-            let Instance { rule, at, .. } = leaders[seeker];
-            let kind = moment.program.kind(configuration.tree.node(region).label);
-            let indices = at as usize..at as usize + kind.rules[rule as usize].nest.loops.len();
-            self.instances.push((region, Instance { rule, at: self.numbers.len() as u32, times }));
-            self.numbers.extend_from_within(indices);
-            self.numbers.push(partner.into());
+        tree: &Tree,
+        pairing: &Pairing,
+    ) -> Vec<u64> {
+        let (entered, mut uses) = (std::mem::take(&mut self.instances), Vec::new());
+        let mut pairs = self.contest.used_pairs(pairing).into_iter().peekable();
+        let blocks = entered.chunk_by(|_, next| follows(&next.1));
+        for (bid, (block, times)) in blocks.zip(self.contest.outcome()).enumerate() {
+            if times > 0 {
+                self.instances.extend(block);
+                uses.push(times);
+            }
+            while let Some((_, partner, times)) = pairs.next_if(|pair| pair.0 == bid) {
+                for &(region, open) in block {
+                    let rule =
+                        &moment.program.kind(tree.node(region).label).rules[open.rule as usize];
+                    self.instances
+                        .push((region, Instance { at: self.numbers.len() as u32, ..open }));
+                    self.numbers.extend_from_within(
+                        open.at as usize..open.at as usize + rule.nest.loops.len(),
+                    );
+                    self.numbers.push(partner.into());
+                }
+                uses.push(times);
+            }
         }
-        self.instances.sort_by_key(|member| member.0);
+        uses
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use vesicle_model::{Charge, Diagnostic};
+use vesicle_model::{Charge, Choice, Diagnostic};
 
 use super::blocks::follows;
 use super::fault::Fault;
@@ -50,6 +50,17 @@ impl Stepper {
         if !moment.lists_dcba() {
             let symmetries = symmetries(instances, numbers, twins, site);
             return Ok(contest.enumerate(moment.program.mode, &symmetries, effect, allowance));
+        }
+        let is_in_throng = |&(region, instance): &(u32, Instance)| {
+            let site = site(region);
+            let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
+            instance.bind(rule, numbers, &mut variables);
+            site.wish(rule, &variables).is_some()
+        };
+        if instances.iter().any(is_in_throng) {
+            // A run shares among a few of the pairs, and so can make steps that all of them cannot.
+            let moment = Moment { choice: Choice::Random, ..*moment };
+            return self.picks(&moment, configuration, twins, allowance);
         }
         let (distributions, mut complete) = contest.distributions(allowance);
         let mut picks = Vec::new();
