@@ -48,7 +48,7 @@ impl Groups {
         labels.sort_unstable();
         let sizes = || labels.chunk_by(|a, b| a == b).map(<[T]>::len);
         let shares = sizes().map(|size| size as f64 / labels.len() as f64);
-        Self { pairs: sizes().map(pairs).sum(), entropy: shares.map(|p| -p * p.ln()).sum() }
+        Self { pairs: sizes().map(pairs).sum(), entropy: shares.map(|p| -p * libm::log(p)).sum() }
     }
 }
 

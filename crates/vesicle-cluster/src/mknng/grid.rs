@@ -62,10 +62,10 @@ impl Grid {
         let room = (1u64 << DISTANCE_BITS.min(63 - packing.index_bits)) as f64;
         let bounds = points.bounds();
         let diameter: f64 = bounds.iter().map(|(least, greatest)| greatest - least).sum();
-        let decimals = (room / diameter).log10().floor().min(300.0) as i32;
+        let decimals = libm::log10(room / diameter).floor().min(300.0) as i32;
         // Digits past those of a double are noise, and are rounded off before the shift shows them.
         let axis = |&(least, greatest): &(f64, f64)| {
-            let digits = (-least).max(greatest).log10().ceil() as i32;
+            let digits = libm::log10((-least).max(greatest)).ceil() as i32;
             let kept = decimals.min(DIGITS.saturating_sub(digits).max(0));
             let scale = power_of_ten(kept);
             (scale, (least * scale).round(), power_of_ten(decimals - kept))

@@ -24,7 +24,7 @@ pub(super) const GREATEST_CHOICE: usize = 30;
 pub(super) const HORIZON: usize = 50;
 const SURROUNDINGS: f64 = 0.7;
 const FEWEST_SURROUNDINGS: usize = 4;
-const LEAK_POWER: i32 = 12;
+const LEAK_POWER: usize = 12;
 
 /// The components at one k.
 pub(super) struct Level {
@@ -140,8 +140,9 @@ pub(super) fn merits(levels: &[Level]) -> Vec<f64> {
         earlier = cubes;
         let worth = |(at, size): (usize, f64)| {
             let lifetime = earlier[at] / (size * size * size) + later[at] * size * size;
-            let tightness = (1.0 - f64::from(level.leaks[at])).powi(LEAK_POWER);
-            size / count * (count / size).ln() * tightness * lifetime.sqrt()
+            let tightness =
+                std::iter::repeat_n(1.0 - f64::from(level.leaks[at]), LEAK_POWER).product::<f64>();
+            size / count * libm::log(count / size) * tightness * lifetime.sqrt()
         };
         sizes().enumerate().map(worth).sum()
     };

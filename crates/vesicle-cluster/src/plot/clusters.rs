@@ -28,7 +28,7 @@ impl Figure<'_> {
         thin_points(&mut groups);
         let drawn: usize = groups.iter().map(Vec::len).sum();
         self.note_sample(drawn, clustering.labels.len(), "points");
-        let radius = (14.0 / (drawn as f64).powf(0.25)).clamp(1.0, RADIUS);
+        let radius = (14.0 / (drawn as f64).sqrt().sqrt()).clamp(1.0, RADIUS);
 
         // The largest clusters are listed, in order, and each has a marker of its own.
         let listed = count.min(Marker::DISTINCT);
