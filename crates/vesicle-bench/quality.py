@@ -55,8 +55,11 @@ VALLEY = [
     ("valley_5_10_15_20", 4, 40, ROW, "84.4, 43.8, 30.0, 24.2"),
     ("valley_5_10_15_20", 4, 25, CORNER, "41.1, 23.4, 15.9, 13.3"),
 ]
-# Sets for the valleys' defaults, of which the first five served to choose the rule.
-VALLEY_SETS = "s1 s3 data_9_2 iris wine r15 s2 s4 square_4 compound thyroid yeast"
+# Sets for the valleys' defaults, of which the first eleven served to choose the rules.
+VALLEY_SETS = (
+    "s1 s3 r15 data_9_2 iris wine cancer thyroid yeast libras anuran a1 a3 d31 "
+    "unbalance hepta tetra lsun engytime ecoli ionosphere sonar statlog"
+)
 # k, and the paper's Rand index for its own method and for k-means.
 PREDATORS = {
     "wine": (3, 0.646, 0.659),
@@ -176,11 +179,11 @@ def papers(folder: Path, binary: str, seeds: range) -> None:
             start = f"{len(winners)} valleys, λ = {vigilance}"
             row(sizes, start, paper, final, found["ari"], sample.k_means_score(k, ari))
 
-    heading("Data (k)", "Default", "λ = 20, γ = k", "k-means")
+    heading("Data (k)", "Default", "`time=10`", "Its starts", "k-means")
     for name, sample in samples(*VALLEY_SETS.split()):
         k = len(np.unique(sample.truth))
-        printed = ("--set", "lambda=20", "--set", f"gamma={k}")
-        ours = (sample.runs("valley", k, *flags) for flags in ((), printed))
+        settings = ((), ("--set", "time=10"), ("--set", "time=1e-9"))
+        ours = (sample.runs("valley", k, *flags) for flags in settings)
         means = [mean(run["ari"] for run in runs) for runs in ours]
         row(f"{name} ({k})", *means, sample.k_means_score(k, ari))
 

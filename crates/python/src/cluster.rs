@@ -54,10 +54,10 @@ pub fn cluster<'py>(
     found.set_item("labels", PyArray1::from_iter(py, labels))?;
     found.set_item("k", clustering.k)?;
     found.set_item("warnings", &clustering.warnings)?;
-    if let Some(Territories { centres, sides, weights }) = clustering.territories(&points) {
+    if let Some(Territories { centres, sides }) = clustering.territories(&points) {
         let shape = [centres.count(), centres.dimensions()];
         let centres = centres.coordinates().to_pyarray(py).reshape(shape)?;
-        found.set_item("territories", (centres, sides, weights))?;
+        found.set_item("territories", (centres, sides))?;
     }
     if let Details::Tissue { measure } = clustering.details {
         found.set_item("measure", measure)?;
@@ -69,12 +69,11 @@ pub fn cluster<'py>(
 #[pyfunction]
 pub fn assign<'py>(
     py: Python<'py>,
-    territories: (PyReadonlyArray2<f64>, Vec<f64>, Vec<f64>),
+    territories: (PyReadonlyArray2<f64>, Vec<f64>),
     rows: PyReadonlyArray2<f64>,
 ) -> PyResult<(Bound<'py, PyArray1<i64>>, f64)> {
-    let (centres, sides, weights) = territories;
-    let (territories, points) =
-        (Territories { centres: points(&centres)?, sides, weights }, points(&rows)?);
+    let (centres, sides) = territories;
+    let (territories, points) = (Territories { centres: points(&centres)?, sides }, points(&rows)?);
     let (owners, measure) = py.detach(|| territories.assign(&points));
     Ok((Vec::from_iter(owners.into_iter().map(|owner| owner as i64)).into_pyarray(py), measure))
 }

@@ -138,6 +138,6 @@ def cluster(
     threads: int | None,
 ) -> dict[str, Any]: ...
 def assign(
-    territories: tuple[NDArray[np.float64], list[float], list[float]],
+    territories: tuple[NDArray[np.float64], list[float]],
     rows: NDArray[np.float64],
 ) -> tuple[NDArray[np.int64], float]: ...

@@ -87,8 +87,8 @@ class _Centred(_Method):
 
     def _keep(self, found: dict[str, Any]) -> None:
         super()._keep(found)
-        none: Any = np.empty((0, self.n_features_in_)), [], []
-        self.cluster_centers_, *self._reach = found.get("territories", none)
+        none: Any = np.empty((0, self.n_features_in_)), []
+        self.cluster_centers_, self._sides = found.get("territories", none)
 
     def _assign(self, X: ArrayLike) -> tuple[NDArray[np.int64], float]:
         check_is_fitted(self, "cluster_centers_")
@@ -96,14 +96,14 @@ class _Centred(_Method):
         if len(self.cluster_centers_) == 0:
             return np.full(len(points), -1, np.int64), np.inf
         centres = np.ascontiguousarray(self.cluster_centers_, np.float64)
-        return _native.assign((centres, self._reach[0], self._reach[1]), points)
+        return _native.assign((centres, self._sides), points)
 
     def predict(self, X: ArrayLike) -> NDArray[np.int64]:
         """The cluster that would take each row of X."""
         return self._assign(X)[0]
 
     def score(self, X: ArrayLike, y: object = None) -> float:
-        """Minus the sum of the distances from X's rows to their centres; for `Valley`, in widths."""
+        """Minus the sum of the rows' distances to their centres; for `Valley`, in its unit cube."""
         return -self._assign(X)[1]
 
 
@@ -205,7 +205,7 @@ class TissueLoop(_Centred):
 
 
 class Valley(_Centred):
-    """Lets competing valleys settle on the groups; for a few small, distinct ones.
+    """Lets competing valleys settle on compact groups.
 
     Parameters
     ----------
@@ -215,7 +215,7 @@ class Valley(_Centred):
     rho, lam, gamma : float, optional
         The weight of competition, the first vigilance (`lambda`), and the total depth sought.
     valleys : int, optional
-    starts : {"farthest", "points", "uniform"} or array, optional
+    starts : {"means", "farthest", "points", "uniform"} or array, optional
     vigilance : {"gradient", "printed"}, optional
     time, solver, rtol, atol : optional
         How far and how the equations are integrated.

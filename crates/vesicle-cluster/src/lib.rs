@@ -5,6 +5,7 @@ mod clustering;
 mod columns;
 mod error;
 mod keywords;
+mod means;
 mod method;
 mod mknng;
 mod parameter;

@@ -6,7 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::ThreadPoolBuilder;
-use vesicle_cluster::{Clustering, Details, Error, Hollow, Label, Method, Options, Points, Valley};
+use vesicle_cluster::{
+    Auto, Clustering, Details, Error, Hollow, Label, Method, Options, Points, Progress, Scores,
+    Valley,
+};
 
 /// The centre and size of each group.
 type Layout = [([f64; 2], usize)];
@@ -90,7 +93,7 @@ fn the_five_experiments_succeed_in_95_of_100_samples() {
 }
 
 #[test]
-fn all_solvers_agree_with_scipy() {
+fn both_solvers_agree_with_scipy() {
     // Centres and λ from SciPy's Radau with rtol = 1e-10, on the way and at rest.
     let early = [
         [0.20817, 0.10833, 20.76776],
@@ -108,7 +111,7 @@ fn all_solvers_agree_with_scipy() {
         let (step, period) = [(7, 11), (5, 13)][axis];
         ((i * step + group) % period) as f64 / (period - 1) as f64
     });
-    for solver in ["solver=bdf", "solver=dopri", "solver=rkc"] {
+    for solver in ["solver=bdf", "solver=dopri"] {
         for (time, expected) in [("time=0.002", early), ("time=10", late)] {
             let found = run(&points, 4, &[ROW, solver, time]).unwrap();
             for (valley, [x, y, lambda]) in valleys(&found).iter().zip(expected) {
@@ -125,6 +128,7 @@ fn larger_groups_get_smaller_vigilances_with_each_option() {
     for settings in [
         &[][..],
         &[ROW, "vigilance=printed"],
+        &["starts=farthest"],
         &["starts=uniform", "valleys=6"],
         &["starts=points", "valleys=8"],
     ] {
@@ -142,6 +146,7 @@ fn the_defaults_are_the_papers_on_its_layouts() {
     for (layout, gamma) in [(EVEN, "gamma=2"), (UNEVEN, "gamma=2"), (FOUR, "gamma=4")] {
         let (points, k) = (sample(layout, 8).0, layout.len());
         assert_eq!(run(&points, k, &[ROW]), run(&points, k, &[ROW, gamma, "lambda=20"]));
+        assert_eq!(run(&points, k, &[]), run(&points, k, &[gamma, "lambda=20", "time=10"]));
     }
 }
 
@@ -155,6 +160,82 @@ fn the_defaults_find_many_groups_and_close_ones() {
     // Points inside the unit cube are not stretched to fill it.
     let (points, truth) = sample(FOUR, 10);
     assert_eq!(run(&points.map(|_, x| x / 10.0), 4, &[]).unwrap().labels, truth);
+}
+
+/// Groups of the given sizes at random places, each uniform within `reach` on every axis.
+fn boxes(sizes: &[usize], dimensions: usize, reach: f64, seed: u64) -> (Points, Vec<Label>) {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let (mut coordinates, mut labels) = (Vec::new(), Vec::new());
+    for (group, &size) in (0..).zip(sizes) {
+        let centre = Vec::from_iter((0..dimensions).map(|_| rng.random::<f64>()));
+        for _ in 0..size {
+            coordinates.extend(centre.iter().map(|x| x + rng.random_range(-reach..reach)));
+            labels.push(Some(group));
+        }
+    }
+    (Points::new(dimensions, coordinates).unwrap(), labels)
+}
+
+#[test]
+fn the_defaults_find_crowded_groups_and_unequal_ones_in_many_columns() {
+    for (sizes, dimensions, reach) in [(&[6; 24][..], 8, 0.03), (&[120, 40, 15], 12, 0.2)] {
+        let (points, truth) = boxes(sizes, dimensions, reach, 1);
+        let found = run(&points, sizes.len(), &[]).unwrap();
+        assert_eq!(found.labels, truth, "{sizes:?}");
+        let (owners, _) = found.territories(&points).unwrap().assign(&points);
+        assert_eq!(Vec::from_iter(owners.iter().map(|&owner| Some(owner as u32))), truth);
+    }
+}
+
+#[test]
+fn valleys_are_read_before_they_leave_groups_that_overlap_on_every_axis() {
+    let (points, truth) = boxes(&[30; 4], 50, 0.9, 4);
+    let found = run(&points, 4, &[]).unwrap();
+    assert!(Scores::new(&truth, &found.labels).ari > 0.95);
+    assert!(found.warnings[0].starts_with("the valleys do not stay on these groups"));
+    assert!(run(&points, 4, &["time=10"]).unwrap().clusters() < 4);
+
+    // Without any groups, too, every point has a valley.
+    let found = run(&boxes(&[60], 80, 1.0, 5).0, 3, &[]).unwrap();
+    assert_eq!((found.clusters(), found.outliers()), (3, 0));
+}
+
+#[test]
+fn stray_points_do_not_take_the_valleys() {
+    let layout: Vec<_> = FOUR.iter().map(|&(centre, _)| (centre, 50)).collect();
+    let (points, truth) = sample(&layout, 11);
+    let strays = [-0.6, 0.5, 1.6, 0.5, 0.5, -0.5, 0.5, 1.6];
+    let points = Points::new(2, [points.coordinates(), &strays].concat()).unwrap();
+    assert_eq!(run(&points, 4, &[]).unwrap().labels[..200], truth);
+}
+
+#[test]
+fn valleys_that_jostle_end_alike_with_both_solvers() {
+    let (points, _) = boxes(&[40, 20], 5, 0.3, 2);
+    let [bdf, dopri] = ["solver=bdf", "solver=dopri"]
+        .map(|solver| run(&points, 8, &[solver, "starts=points", "time=0.2"]).unwrap());
+    assert_eq!(bdf.labels, dopri.labels);
+    for (found, expected) in valleys(&bdf).iter().zip(valleys(&dopri)) {
+        assert!(end(found).iter().zip(end(expected)).all(|(a, b)| (a - b).abs() < 1e-3));
+        assert!((found.vigilance / expected.vigilance - 1.0).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn ten_times_the_rows_or_columns_take_about_as_many_evaluations() {
+    let [few, rows, columns] = [(10, 4), (100, 4), (10, 40)].map(|(size, dimensions)| {
+        let calls = AtomicUsize::new(0);
+        let watcher = |_| {
+            calls.fetch_add(1, Ordering::Relaxed);
+            ControlFlow::Continue(())
+        };
+        let options = Options { watcher: Some(&watcher), ..Options::with_k(5) };
+        Valley { time: Auto(Some(10.0)), ..Valley::default() }
+            .cluster(&boxes(&[size; 5], dimensions, 0.05, 3).0, &options)
+            .unwrap();
+        calls.into_inner()
+    });
+    assert!(rows < 2 * few && columns < 2 * few, "{few}, {rows}, {columns}");
 }
 
 #[test]
@@ -188,7 +269,7 @@ fn it_says_when_the_winners_are_not_k() {
 fn valleys_that_end_as_one_make_one_cluster() {
     // A total depth of 15 is out of reach, so both valleys settle in the middle of the one group.
     let (points, truth) = sample(&[([0.5, 0.5], 40)], 7);
-    let found = run(&points, 2, &["gamma=15", "lambda=20"]).unwrap();
+    let found = run(&points, 2, &["gamma=15", "lambda=20", "time=10"]).unwrap();
     assert_eq!(found.labels, truth);
     assert!(found.warnings[0].starts_with("1 of the 2 winners took no point"));
 }
@@ -206,15 +287,22 @@ fn thousands_of_points_give_one_result_on_any_threads() {
 }
 
 #[test]
-fn a_watcher_stops_the_solver() {
-    let calls = AtomicUsize::new(0);
-    let watcher = |_| match calls.fetch_add(1, Ordering::Relaxed) {
-        ..50 => ControlFlow::Continue(()),
-        _ => ControlFlow::Break(()),
-    };
-    let options = Options { watcher: Some(&watcher), ..Options::with_k(4) };
-    assert_eq!(Valley::default().cluster(&sample(FOUR, 5).0, &options), Err(Error::Interrupted));
-    assert_eq!(calls.into_inner(), 51);
+fn a_watcher_stops_each_stage_at_once() {
+    for stage in ["spreading the starts", "finding rough groups", "moving the valleys"] {
+        let calls = AtomicUsize::new(0);
+        let watcher = |progress: Progress| match calls
+            .fetch_add(usize::from(progress.stage == stage), Ordering::Relaxed)
+        {
+            ..3 => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        };
+        let options = Options { watcher: Some(&watcher), ..Options::with_k(4) };
+        assert_eq!(
+            Valley::default().cluster(&sample(FOUR, 5).0, &options),
+            Err(Error::Interrupted)
+        );
+        assert!(calls.into_inner() <= 4, "{stage}");
+    }
 }
 
 #[test]
@@ -225,8 +313,8 @@ fn bad_parameters_are_named() {
         ("valleys=0", "`valleys` is 0"),
         ("valleys=21", "21 valleys cannot start on 20 points"),
         ("starts=1,2,3", "`starts` has 1 places of 3 coordinates"),
-        ("starts=1,2;3", "`starts` takes `farthest`"),
-        ("solver=euler", "`solver` takes `auto` or `dopri` or `bdf` or `rkc`"),
+        ("starts=1,2;3", "`starts` takes `means`"),
+        ("solver=euler", "`solver` takes `bdf` or `dopri`"),
     ] {
         let error = run(&points, 2, &[setting]).unwrap_err().to_string();
         assert!(error.starts_with(message), "{error}");

@@ -10,20 +10,29 @@
 //!
 //! These are the true gradients; those that the paper prints do not separate groups.
 
-mod jacobian;
+mod stiffness;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+pub(super) use self::stiffness::Stiffness;
 use super::{Valley, Vigilance};
 use crate::Points;
 use crate::columns::{BLOCK, Block, Strip, blocks, dot, per_task};
+
+/// The most parts in which the patterns are summed.
+const MOST_PARTS: usize = 64;
 
 const ONES: Strip = [1.0; BLOCK];
 
 #[inline(always)]
 pub(super) fn depth(vigilance: f64, squared_distance: f64) -> f64 {
     1.0 / (1.0 + vigilance * squared_distance)
+}
+
+/// The state of valleys at `centres` that share one vigilance.
+pub(super) fn state_of(centres: &Points, vigilance: f64) -> Vec<f64> {
+    centres.rows().flat_map(|centre| centre.iter().copied().chain([vigilance])).collect()
 }
 
 /// The equations for some patterns. A state lists each valley's centre and then its vigilance.
@@ -51,14 +60,11 @@ impl Field {
         }
     }
 
-    /// Writes the rate at which each part of `state` changes.
-    pub(super) fn rates(&self, state: &[f64], rates: &mut [f64]) {
-        let d = self.dimensions;
-        let sums = self.add_up(
-            state.len(),
-            64,
-            |blocks| dispatch!(Level::new(), _ => self.sums(blocks, state)),
-        );
+    /// The rate at which each part of `state` changes.
+    pub(super) fn rates(&self, state: &[f64]) -> Vec<f64> {
+        let (d, mut rates) = (self.dimensions, vec![0.0; state.len()]);
+        let sums = self
+            .add_up(state.len(), |blocks| dispatch!(Level::new(), _ => self.sums(blocks, state)));
         let valleys = state.chunks_exact(d + 1).zip(rates.chunks_exact_mut(d + 1));
         for (j, (valley, rates)) in valleys.enumerate() {
             let total = |i: usize| sums[j * (d + 2) + i];
@@ -72,17 +78,13 @@ impl Field {
                     Vigilance::Printed => n - squares,
                 };
         }
+        rates
     }
 
     /// Adds up what `sum` gives for parts of the patterns, each of which costs `work`. The parts
     /// are cut by the work and added in order, so threads do not change the sums.
-    fn add_up(
-        &self,
-        work: usize,
-        most_parts: usize,
-        sum: impl Fn(&[Block]) -> Vec<f64> + Sync + Send,
-    ) -> Vec<f64> {
-        let part = per_task(BLOCK * work).max(self.blocks.len().div_ceil(most_parts));
+    fn add_up(&self, work: usize, sum: impl Fn(&[Block]) -> Vec<f64> + Sync + Send) -> Vec<f64> {
+        let part = per_task(BLOCK * work).max(self.blocks.len().div_ceil(MOST_PARTS));
         let parts: Vec<_> = self.blocks.par_chunks(part).map(sum).collect();
         let add = |mut sums: Vec<f64>, more: Vec<f64>| {
             sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
@@ -190,8 +192,7 @@ mod tests {
             let state: Vec<f64> = (0..valleys * (d + 1))
                 .map(|i| rng.random_range(if i % (d + 1) == d { 5.0..50.0 } else { -0.2..1.2 }))
                 .collect();
-            let mut rates = vec![0.0; state.len()];
-            Field::new(&patterns, &model, LAMBDA, gamma).rates(&state, &mut rates);
+            let rates = Field::new(&patterns, &model, LAMBDA, gamma).rates(&state);
             for (i, rate) in rates.iter().enumerate() {
                 let (energy, h) = if i % (d + 1) == d { (1, 1e-3) } else { (0, 1e-5) };
                 let moved = |by: f64| {
@@ -209,49 +210,12 @@ mod tests {
     }
 
     #[test]
-    fn the_jacobian_is_that_of_the_rates_by_central_differences() {
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
-        for (count, d, valleys, vigilance) in [
-            (3000, 3, 4, Vigilance::Gradient),
-            (5, 1, 1, Vigilance::Gradient),
-            (200, 2, 3, Vigilance::Printed),
-        ] {
-            let patterns = Points::new(d, (0..count * d).map(|_| rng.random()).collect()).unwrap();
-            let field =
-                Field::new(&patterns, &Valley { vigilance, ..Valley::default() }, LAMBDA, 2.0);
-            let n = valleys * (d + 1);
-            let state =
-                Vec::from_iter((0..n).map(|i| {
-                    rng.random_range(if i % (d + 1) == d { 5.0..50.0 } else { 0.0..1.0 })
-                }));
-            let jacobian = field.jacobian(&state);
-            for column in 0..n {
-                let [above, below] = [1e-6, -1e-6].map(|by| {
-                    let (mut state, mut rates) = (state.clone(), vec![0.0; n]);
-                    state[column] += by;
-                    field.rates(&state, &mut rates);
-                    rates
-                });
-                for row in 0..n {
-                    let (found, slope) =
-                        (jacobian[row * n + column], (above[row] - below[row]) / 2e-6);
-                    assert!(
-                        (found - slope).abs() < 1e-5 * slope.abs().max(10.0),
-                        "{found} against {slope}"
-                    );
-                }
-            }
-        }
-    }
-
-    #[test]
     fn the_printed_vigilance_follows_the_papers_expression() {
         // One pattern at distance 1/2 and λ = 4 give x = 1/2, and K = 20:
         // λ (K − λ x) x² ‖u − w‖² = 4 · 18 / 16.
         let model = Valley { vigilance: Vigilance::Printed, ..Valley::default() };
-        let mut rates = [0.0; 2];
-        Field::new(&Points::new(1, vec![0.5]).unwrap(), &model, LAMBDA, 1.0)
-            .rates(&[0.0, 4.0], &mut rates);
+        let rates =
+            Field::new(&Points::new(1, vec![0.5]).unwrap(), &model, LAMBDA, 1.0).rates(&[0.0, 4.0]);
         assert_eq!(rates[1], 4.5);
     }
 }

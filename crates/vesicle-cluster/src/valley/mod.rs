@@ -1,9 +1,11 @@
 //! The valley model of Cheng, Sayeh and Zargham, "Real Time Clustering Model" (2008).
 
-mod chebyshev;
+mod anderson;
+mod bdf;
 mod cube;
 mod defaults;
 mod field;
+mod leash;
 mod solver;
 mod starts;
 
@@ -11,12 +13,15 @@ pub(crate) use cube::sides;
 
 use self::cube::Cube;
 use self::field::{Field, depth};
+use self::leash::Leash;
 pub use self::solver::Solver;
 pub use self::starts::Starts;
 use crate::columns::squared_distance;
 use crate::keywords::keywords;
+use crate::means::means;
 use crate::{
-    Auto, Clustering, Details, Error, Hollow, Method, Options, Parameter, Points, number_labels,
+    Auto, Clustering, Details, Error, Hollow, Method, Options, Parameter, Points, Territories,
+    number_labels,
 };
 
 /// The depth that a valley must have at some point to be a winner.
@@ -26,12 +31,15 @@ const WINNING_DEPTH: f64 = 0.5;
 /// and vigilances.
 const COINCIDENT: f64 = 1e-3;
 
+/// The final time, unless it is given.
+const TIME: f64 = 10.0;
+
 /// The most valleys in one run. Each step costs time in valleys × points × dimensions.
 const MOST_VALLEYS: usize = 1000;
 
 /// Clustering by an ordinary differential equation. Valleys slide towards the points and push one
 /// another away, while the vigilance λ of each adapts to the number of points in it. A point
-/// joins the winning valley that is deepest there.
+/// joins the nearest winning valley.
 ///
 /// Points that do not all lie in the unit cube are scaled onto it, axis by axis. Centres and paths
 /// are reported in the points' own units; λ belongs to the cube.
@@ -40,9 +48,10 @@ pub struct Valley {
     /// ρ, the weight of the competition between valleys.
     pub rho: f64,
     /// The vigilance that every valley starts with. A larger one is a narrower valley. Unless
-    /// given, it follows from the spacing of the groups, and is at least 20 for up to four.
+    /// given, it follows from the spacing of the groups.
     pub lambda: Auto<f64>,
-    /// γ, the total depth that the valleys try to reach at each point; unless given k, but at most 4.
+    /// γ, the total depth that the valleys try to reach at each point; unless given, that which
+    /// holds them best on the groups, but at most k.
     pub gamma: Auto<f64>,
     /// The number of valleys; unless given, that of the given starts, or else k.
     pub valleys: Auto<usize>,
@@ -51,7 +60,9 @@ pub struct Valley {
     /// The equation of the vigilance.
     pub vigilance: Vigilance,
     /// The time at which the winners are read. Losers drift for ever, so the state never settles.
-    pub time: f64,
+    /// Unless given it is 10, but k valleys that start on the means are read before one leaves its
+    /// group.
+    pub time: Auto<f64>,
     /// The method of integration.
     pub solver: Solver,
     /// The solver's relative tolerance.
@@ -78,10 +89,10 @@ impl Default for Valley {
             lambda: Auto(None),
             gamma: Auto(None),
             valleys: Auto(None),
-            starts: Starts::Farthest,
+            starts: Starts::Means,
             vigilance: Vigilance::Gradient,
-            time: 10.0,
-            solver: Solver::Auto,
+            time: Auto(None),
+            solver: Solver::Bdf,
             rtol: 1e-6,
             atol: 1e-8,
         }
@@ -116,13 +127,18 @@ impl Method for Valley {
         let cube = Cube::around(points);
         let patterns = cube.enter(points);
         let starts = self.starts.place(count, &patterns, &cube, options)?;
-        let gamma = self.gamma.0.unwrap_or(defaults::gamma(k));
-        let lambda = match self.lambda.0 {
-            Some(given) => given,
-            None => defaults::lambda(&patterns, k.min(MOST_VALLEYS), options)?,
+        let on_groups = self.starts == Starts::Means && count == k;
+        let (lambda, gamma) = match (self.lambda.0, self.gamma.0) {
+            (Some(lambda), Some(gamma)) => (lambda, gamma),
+            _ if on_groups => defaults::lambda_and_gamma(self, &patterns, &starts),
+            _ => {
+                let means = means(&patterns, k.min(MOST_VALLEYS), options)?;
+                defaults::lambda_and_gamma(self, &patterns, &means)
+            }
         };
         let field = Field::new(&patterns, self, lambda, gamma);
-        let tracks = solver::integrate(&field, &starts, lambda, self, options)?;
+        let leash = (on_groups && self.time.0.is_none()).then(|| Leash::new(&patterns, &starts));
+        let (tracks, cut) = solver::integrate(&field, &starts, lambda, leash, self, options)?;
 
         let mut valleys = Vec::new();
         for track in &tracks {
@@ -142,10 +158,14 @@ impl Method for Valley {
                 distinct.push(j);
             }
         }
-        let (labels, valley_of) = number_labels(patterns.rows().map(|u| {
-            let depths = distinct.iter().map(|&j| (j, tracks[j].depth_at(u)));
-            depths.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(j, _)| j)
-        }));
+        // Not the deepest winner: λ follows a valley's count of points and not their spread, so in
+        // many columns the fullest valley is the deepest even at the others' groups.
+        let takers = Vec::from_iter(distinct.iter().map(|&j| tracks[j].centre()));
+        let nearest = Points::from_rows(&takers)
+            .ok()
+            .map(|takers| Territories::nearest(takers).assign(&patterns).0);
+        let taker = |p: usize| nearest.as_ref().map(|nearest| distinct[nearest[p]]);
+        let (labels, valley_of) = number_labels((0..patterns.count()).map(taker));
         for (label, &j) in (0..).zip(&valley_of) {
             valleys[j].cluster = Some(label);
         }
@@ -155,7 +175,7 @@ impl Method for Valley {
             labels,
             k,
             centres: Points::from_rows(&centres).ok(),
-            warnings: warnings(&valleys, k),
+            warnings: warnings(&valleys, k, cut),
             details: Details::Valley { valleys },
         })
     }
@@ -168,7 +188,7 @@ impl Valley {
             ("lambda", self.lambda.0.unwrap_or(1.0), 1e-6..=1e9),
             ("gamma", self.gamma.0.unwrap_or(1.0), 1e-6..=1e9),
             ("valleys", valleys as f64, 1.0..=MOST_VALLEYS as f64),
-            ("time", self.time, 1e-9..=1e9),
+            ("time", self.time.0.unwrap_or(TIME), 1e-9..=1e9),
             ("rtol", self.rtol, 1e-13..=0.1),
             ("atol", self.atol, 1e-15..=0.1),
         ] {
@@ -201,10 +221,16 @@ impl Track {
     }
 }
 
-fn warnings(valleys: &[Hollow], k: usize) -> Vec<String> {
+fn warnings(valleys: &[Hollow], k: usize, cut: Option<f64>) -> Vec<String> {
     let winners = valleys.iter().filter(|valley| valley.winner).count();
     let idle = valleys.iter().filter(|valley| valley.winner && valley.cluster.is_none()).count();
     let mut warnings = Vec::new();
+    if let Some(time) = cut {
+        warnings.push(format!(
+            "the valleys do not stay on these groups, so they were read at time {time:.1e}, near \
+             their starts by k-means; `time={TIME}` follows them further"
+        ));
+    }
     if winners == 0 {
         warnings.push(format!(
             "no valley won, so every point is an outlier; k is {k}, and a smaller `lambda` makes \
@@ -219,7 +245,7 @@ fn warnings(valleys: &[Hollow], k: usize) -> Vec<String> {
     }
     if idle > 0 {
         warnings.push(format!(
-            "{idle} of the {winners} winners took no point, having ended on or under another; with \
+            "{idle} of the {winners} winners took no point, having ended on or behind another; with \
              a smaller `gamma`, fewer valleys crowd together"
         ));
     }

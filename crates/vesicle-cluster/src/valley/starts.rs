@@ -8,12 +8,16 @@ use rand::{RngExt, SeedableRng};
 
 use super::cube::Cube;
 use crate::columns::squared_distance;
+use crate::means::means;
 use crate::{Error, Options, Points, Setting};
 
 /// Where the valleys start. Valleys that start together never part.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Starts {
-    /// On a random point, and then each on the point farthest from those before it.
+    /// On the means of as many groups, found by k-means.
+    Means,
+    /// On a random point, and then each on the point farthest from those before it, which is often
+    /// an outlier.
     Farthest,
     /// On distinct random points.
     Points,
@@ -62,6 +66,7 @@ impl Starts {
                     "{count} valleys cannot start on {total} points; set `starts` to `uniform`"
                 )));
             }
+            Self::Means => return means(patterns, count, options),
             Self::Points => index::sample(&mut rng, total, count).into_vec(),
             Self::Farthest => farthest_first(patterns, rng.random_range(0..total), count, options)?,
         };
@@ -69,7 +74,7 @@ impl Starts {
     }
 }
 
-pub(super) fn farthest_first(
+fn farthest_first(
     patterns: &Points,
     first: usize,
     count: usize,
@@ -95,6 +100,7 @@ pub(super) fn farthest_first(
 impl fmt::Display for Starts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Means => f.write_str("means"),
             Self::Farthest => f.write_str("farthest"),
             Self::Points => f.write_str("points"),
             Self::Uniform => f.write_str("uniform"),
@@ -115,12 +121,13 @@ impl Setting for Starts {
             Points::from_rows(&rows).ok()
         };
         *self = match text.to_lowercase().as_str() {
+            "means" => Self::Means,
             "farthest" => Self::Farthest,
             "points" => Self::Points,
             "uniform" => Self::Uniform,
-            _ => Self::Given(
-                given().ok_or("`farthest`, `points`, `uniform` or places such as `0.2,0;0.4,0`")?,
-            ),
+            _ => Self::Given(given().ok_or(
+                "`means`, `farthest`, `points`, `uniform` or places such as `0.2,0;0.4,0`",
+            )?),
         };
         Ok(())
     }
