@@ -4,45 +4,50 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::nearest::{Nearest, Neighbour};
+use super::marks::NOBODY;
+use super::nearest::Nearest;
+use super::terrain::Terrain;
 use super::{Predators, Vote};
-use crate::columns::{BLOCK, Block, Strip};
-use crate::{Error, Options, Points};
+use crate::columns::BLOCK;
+use crate::{Error, Options};
 
 /// Gives each unmarked point the owner of the nearest marked one.
 pub(super) fn fill(
-    points: &Points,
-    blocks: &[Block],
-    marks: &[Option<u32>],
+    terrain: &Terrain,
+    marks: &[u32],
     options: &Options<'_>,
 ) -> Result<Vec<u32>, Error> {
-    for_each_point(points, blocks, "filling unmarked points", options, |point, scout| {
-        let mark = marks[point]
-            .or_else(|| marks[scout.nearest(point, 1, |other| marks[other].is_some())[0].point()]);
-        mark.expect("the point under a predator is marked")
+    for_each_slot(marks.len(), "filling unmarked points", options, |slot, nearest| {
+        if marks[slot] != NOBODY {
+            return marks[slot];
+        }
+        nearest.search(terrain, slot, (1, 0), marks, |owner| owner != NOBODY);
+        marks[nearest.found.first().expect("the point under a predator is marked").slot()]
     })
 }
 
 /// Moves every point at once to the cluster that scores best among its neighbours.
 pub(super) fn correct(
     method: &Predators,
-    points: &Points,
-    blocks: &[Block],
+    terrain: &Terrain,
     owners: &[u32],
     options: &Options<'_>,
 ) -> Result<Vec<u32>, Error> {
-    let voters = ((method.t_correct * points.count() as f64) as usize).max(1);
+    let voters = ((method.t_correct * owners.len() as f64) as usize).max(1);
     let clusters = owners.iter().max().map_or(0, |&last| last as usize + 1);
-    for_each_point(points, blocks, "correcting", options, |point, scout| {
-        let neighbours = scout.nearest(point, voters, |other| other != point);
+    for_each_slot(owners.len(), "correcting", options, |slot, nearest| {
+        nearest.search(terrain, slot, (voters, 0), owners, |_| true);
+        // Equal scores are common, so the sums must be rounded alike on any threads.
+        nearest.found.sort_unstable();
+        let neighbours = &nearest.found;
         let farthest = neighbours.last().map_or(0.0, |last| last.distance());
         let mut tallies = vec![(0.0, 0.0); clusters];
         for neighbour in neighbours {
-            let (count, distance) = &mut tallies[owners[neighbour.point()] as usize];
+            let (count, distance) = &mut tallies[owners[neighbour.slot()] as usize];
             *count += 1.0;
             *distance += neighbour.distance();
         }
-        let own = owners[point];
+        let own = owners[slot];
         let mut best = (f64::NEG_INFINITY, own);
         for (cluster, (count, distance)) in (0..).zip(tallies).filter(|(_, tally)| tally.0 > 0.0) {
             let share = count / neighbours.len() as f64;
@@ -60,50 +65,20 @@ pub(super) fn correct(
     })
 }
 
-/// One thread's room for finding the neighbours of one point after another.
-struct Scout<'a> {
-    points: &'a Points,
-    blocks: &'a [Block],
-    distances: Vec<Strip>,
-    nearest: Nearest,
-}
-
-impl Scout<'_> {
-    fn nearest(
-        &mut self,
-        point: usize,
-        wanted: usize,
-        eligible: impl Fn(usize) -> bool,
-    ) -> &[Neighbour] {
-        for (block, strip) in self.blocks.iter().zip(&mut self.distances) {
-            block.squared_distances(self.points.row(point), strip);
-        }
-        self.nearest.search(self.distances.iter(), self.points.count(), wanted, eligible);
-        &self.nearest.found
-    }
-}
-
-fn for_each_point(
-    points: &Points,
-    blocks: &[Block],
+fn for_each_slot(
+    count: usize,
     stage: &'static str,
     options: &Options<'_>,
-    owner: impl Fn(usize, &mut Scout<'_>) -> u32 + Sync,
+    owner: impl Fn(usize, &mut Nearest) -> u32 + Sync,
 ) -> Result<Vec<u32>, Error> {
     let done = AtomicUsize::new(0);
-    let scout = || Scout {
-        points,
-        blocks,
-        distances: vec![[0.0; BLOCK]; blocks.len()],
-        nearest: Nearest::new(),
-    };
-    (0..points.count())
+    (0..count)
         .into_par_iter()
         .with_min_len(BLOCK)
-        .map_init(scout, |scout, point| {
+        .map_init(Nearest::new, |nearest, slot| {
             let done = done.fetch_add(1, Ordering::Relaxed);
-            options.report(stage, done as f64 / points.count() as f64)?;
-            Ok(owner(point, scout))
+            options.report(stage, done as f64 / count as f64)?;
+            Ok(owner(slot, nearest))
         })
         .collect()
 }

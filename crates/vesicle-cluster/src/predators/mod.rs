@@ -2,21 +2,21 @@
 //! Territorial Behavior of Predatory Animals", repaired so that it ends.
 
 mod correction;
-mod lairs;
+mod marks;
 mod nearest;
 mod search;
+mod terrain;
 
-pub use lairs::Lairs;
-
-use crate::columns::blocks;
+use self::marks::NOBODY;
+use self::terrain::Terrain;
 use crate::keywords::keywords;
 use crate::{Clustering, Details, Error, Method, Options, Parameter, Points, number_labels};
 
-/// The most points. Time grows with their square, and this many take hours.
+/// The most points. Time grows with their square, and this many can take an hour.
 const MOST_POINTS: usize = 200_000;
 
-/// The most distances between a predator and a point that are held at once: 1 GB.
-const MOST_DISTANCES: usize = 1 << 27;
+/// The most predators times points. Each predator keeps a list of its nearest prey.
+const MOST_PAIRS: usize = 1 << 27;
 
 /// Clustering by territories. Each of k predators jumps from point to nearby point and marks it,
 /// and marks fade while another predator is nearer. Then each point may defect to a cluster among
@@ -51,6 +51,17 @@ pub struct Predators {
     /// How the correction scores a cluster.
     pub vote: Vote,
 }
+
+/// The distinct points on which the predators start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lairs {
+    /// Far from each other, by k-means++. Two predators that start in one small group never leave it.
+    Spread,
+    /// Anywhere, as in the paper.
+    Random,
+}
+
+keywords!(Lairs { Spread: "spread", Random: "random" });
 
 /// The points to which a predator may jump, apart from the one it is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,17 +132,19 @@ impl Method for Predators {
     fn cluster(&self, points: &Points, options: &Options<'_>) -> Result<Clustering, Error> {
         let k = options.clusters(self, points)?;
         self.check(points.count(), k)?;
-        let blocks = blocks(points);
-        let marks = search::search(self, points, &blocks, k, options)?;
-        let filled = marks.iter().filter(|mark| mark.is_none()).count() as f64 / marks.len() as f64;
-        let mut owners = correction::fill(points, &blocks, &marks, options)?;
+        let terrain = Terrain::new(points);
+        let marks = search::search(self, points, &terrain, k, options)?;
+        let filled =
+            marks.iter().filter(|&&mark| mark == NOBODY).count() as f64 / marks.len() as f64;
+        let mut owners = correction::fill(&terrain, &marks, options)?;
         if self.t_correct > 0.0 {
             for _ in 0..self.corrections {
-                owners = correction::correct(self, points, &blocks, &owners, options)?;
+                owners = correction::correct(self, &terrain, &owners, options)?;
             }
         }
 
-        let (labels, found) = number_labels(owners.iter().map(|&owner| Some(owner as usize)));
+        let (labels, found) =
+            number_labels(terrain.slots().into_iter().map(|slot| Some(owners[slot] as usize)));
         let mut clustering = Clustering::new(labels, k, Details::Predators { filled });
         if found.len() < k {
             clustering.warnings.push(format!(
@@ -164,7 +177,7 @@ impl Predators {
                  with their square; `mknng` takes millions"
             )));
         }
-        let most = MOST_DISTANCES / count;
+        let most = MOST_PAIRS / count;
         if k > most {
             return Err(Error::Limit(format!(
                 "`predators` finds at most {most} clusters among {count} points, but k is {k}"

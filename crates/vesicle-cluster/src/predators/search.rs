@@ -1,160 +1,140 @@
-//! The search, in which predators mark points and marks fade.
+//! The search, in which predators jump from point to point and mark them.
 //!
-//! Predators move one after another, but nearly all the work of a turn is known at its start and
+//! Predators move one after another, but much of the work of a turn is known at its start and
 //! runs on threads: where a predator stands does not depend on those before it, and each of them
 //! can take at most one point from its shortlist.
 
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
+use super::marks::{Marks, NOBODY};
 use super::nearest::{Nearest, Neighbour};
-use super::{Predators, Prey};
-use crate::columns::{BLOCK, Block, Strip, per_task};
+use super::terrain::Terrain;
+use super::{Lairs, Predators, Prey};
+use crate::columns::{blocks, per_task};
+use crate::means::spread;
 use crate::{Error, Options, Points};
 
-/// The owner of a point that has no mark.
-const NOBODY: u32 = u32::MAX;
+/// The greatest weight of a jump. Weights are whole numbers, so that their sums are the same in
+/// any order; those of all the points fit into 63 bits.
+const HEAVIEST: f64 = (1_u64 << 45) as f64;
 
-/// For each point, the predator whose mark it bears when the search ends. Each predator has one.
+/// A weight whose logarithm is this far below the greatest rounds to nothing.
+const NEGLIGIBLE: f64 = -32.0;
+
+/// For each slot, the predator whose mark it bears when the search ends. Each predator has one.
 pub(super) fn search(
     method: &Predators,
-    points: &Points,
-    blocks: &[Block],
+    given: &Points,
+    terrain: &Terrain,
     k: usize,
     options: &Options<'_>,
-) -> Result<Vec<Option<u32>>, Error> {
-    let mut hunt = Hunt::new(method, points, blocks, k, options.seed);
-    let turns = (method.cap * points.count() as f64 / k as f64).ceil() as usize;
-    hunt.measure_and_fade();
+) -> Result<Vec<u32>, Error> {
+    let count = given.count();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(options.seed);
+    let lairs = match method.starts {
+        Lairs::Spread => spread(given, &blocks(given), k, &mut rng, options)?,
+        Lairs::Random => index::sample(&mut rng, count, k).into_vec(),
+    };
+    let slots = terrain.slots();
+    let mut hunt = Hunt {
+        method,
+        terrain,
+        window: ((method.t_search * count as f64) as usize).max(2),
+        rng,
+        places: lairs.iter().map(|&lair| slots[lair]).collect(),
+        shortlists: vec![Nearest::new(); k],
+        marks: Marks::new(count, (method.fade * count as f64 / k as f64) as usize),
+        choices: Vec::new(),
+    };
+    for (predator, &place) in (0..).zip(&hunt.places) {
+        hunt.marks.owners[place] = predator;
+    }
+    hunt.marks.fade(&terrain.points, &hunt.places);
+    let turns = (method.cap * count as f64 / k as f64).ceil() as usize;
     for turn in 0..turns {
-        if !hunt.owners.contains(&NOBODY) {
+        if !hunt.marks.owners.contains(&NOBODY) {
             break;
         }
         options.report("marking territories", turn as f64 / turns as f64)?;
         hunt.shortlist();
         (0..k).for_each(|predator| hunt.jump(predator));
-        hunt.measure_and_fade();
+        hunt.marks.fade(&terrain.points, &hunt.places);
     }
-    Ok(hunt.owners.iter().map(|&owner| (owner != NOBODY).then_some(owner)).collect())
+    Ok(hunt.marks.owners)
 }
 
 struct Hunt<'a> {
     method: &'a Predators,
-    points: &'a Points,
-    blocks: &'a [Block],
+    terrain: &'a Terrain,
     /// How many points a predator chooses among.
     window: usize,
     rng: Xoshiro256PlusPlus,
-    /// The point that each predator is on.
+    /// The slot that each predator is on.
     places: Vec<usize>,
     shortlists: Vec<Nearest>,
-    /// For each block, its squared distances from each predator.
-    distances: Vec<Strip>,
-    owners: Vec<u32>,
-    /// For how many turns on end a rival has been nearer to each point than its owner.
-    ages: Vec<u32>,
-    /// Room for the weights of one jump.
-    weights: Vec<f64>,
+    marks: Marks,
+    /// Room for the prey of one jump, with their weights.
+    choices: Vec<(Neighbour, u64)>,
 }
 
-impl<'a> Hunt<'a> {
-    fn new(
-        method: &'a Predators,
-        points: &'a Points,
-        blocks: &'a [Block],
-        k: usize,
-        seed: u64,
-    ) -> Self {
-        let count = points.count();
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let places = method.starts.place(points, k, &mut rng);
-        let mut owners = vec![NOBODY; count];
-        for (predator, &place) in (0..).zip(&places) {
-            owners[place] = predator;
-        }
-        Self {
-            method,
-            points,
-            blocks,
-            window: ((method.t_search * count as f64) as usize).max(2),
-            rng,
-            places,
-            shortlists: vec![Nearest::new(); k],
-            distances: vec![[0.0; BLOCK]; blocks.len() * k],
-            owners,
-            ages: vec![0; count],
-            weights: Vec::new(),
-        }
-    }
-
-    /// Measures the distances from where the predators now are, and ages the marks by them.
-    fn measure_and_fade(&mut self) {
-        let (points, places, k) = (self.points, &self.places, self.places.len());
-        let oldest = self.method.fade * points.count() as f64 / k as f64;
-        let (owners, ages) = (self.owners.par_chunks_mut(BLOCK), self.ages.par_chunks_mut(BLOCK));
-        (self.blocks, self.distances.par_chunks_mut(k), owners, ages)
-            .into_par_iter()
-            .with_min_len(per_task(BLOCK * k * points.dimensions()))
-            .for_each(|(block, strips, owners, ages)| {
-                let mut least = [f64::INFINITY; BLOCK];
-                for (strip, &place) in strips.iter_mut().zip(places) {
-                    block.squared_distances(points.row(place), strip);
-                    for (least, &squared) in least.iter_mut().zip(&*strip) {
-                        *least = if squared < *least { squared } else { *least };
-                    }
-                }
-                for (i, (owner, age)) in owners.iter_mut().zip(ages).enumerate() {
-                    let contested = *owner != NOBODY && least[i] < strips[*owner as usize][i];
-                    *age = if contested { *age + 1 } else { 0 };
-                    if f64::from(*age) > oldest {
-                        *owner = NOBODY;
-                    }
-                }
-            });
-    }
-
+impl Hunt<'_> {
     /// Lists each predator's nearest prey, with one to spare for each that moves before it.
     fn shortlist(&mut self) {
-        let (owners, k) = (&self.owners[..], self.places.len());
+        let owners = &self.marks.owners[..];
         (&mut self.shortlists, &self.places)
             .into_par_iter()
             .enumerate()
-            .with_min_len(per_task(4 * owners.len()))
+            .with_min_len(per_task(owners.len()))
             .for_each(|(predator, (shortlist, &place))| {
                 let own = match self.method.prey {
                     Prey::Uncontested => predator as u32,
                     Prey::Unmarked => NOBODY,
                 };
-                let strips = self.distances[predator..].iter().step_by(k);
-                shortlist.search(strips, owners.len(), self.window + predator, |point| {
-                    (point != place) & ((owners[point] == NOBODY) | (owners[point] == own))
+                shortlist.search(self.terrain, place, (self.window, predator), owners, |owner| {
+                    (owner == NOBODY) | (owner == own)
                 });
             });
     }
 
     fn jump(&mut self, predator: usize) {
         let Predators { m0, s, b, .. } = *self.method;
-        let owner = |prey: &Neighbour| self.owners[prey.point()];
+        let owner = |prey: &Neighbour| self.marks.owners[prey.slot()];
         let prey = &mut self.shortlists[predator].found;
-        prey.retain(|prey| owner(prey) == NOBODY || owner(prey) == predator as u32);
+        prey.retain(|prey| (owner(prey) == NOBODY) | (owner(prey) == predator as u32));
         prey.truncate(self.window);
-        let Some(nearest) = prey.first() else { return };
+        let Some(nearest) = prey.iter().min() else { return };
 
         let unmarked = prey.iter().filter(|prey| owner(prey) == NOBODY).count();
         let base = libm::log(m0 + s * (unmarked as f64 / self.window as f64));
         // The weights overflow, so each is taken relative to the nearest point's, the largest.
         let log_weight = |prey: &Neighbour| base / (b + prey.distance());
         let largest = log_weight(nearest);
-        let mut total = 0.0;
-        self.weights.clear();
-        self.weights.extend(prey.iter().map(|prey| {
-            total += libm::exp(log_weight(prey) - largest);
-            total
+        self.choices.clear();
+        self.choices.extend(prey.iter().filter_map(|prey| {
+            let below = log_weight(prey) - largest;
+            (below > NEGLIGIBLE).then(|| (*prey, (HEAVIEST * libm::exp(below)) as i64 as u64))
         }));
-        let drawn = self.rng.random::<f64>() * total;
-        let place = prey[self.weights.partition_point(|&sum| sum < drawn)].point();
+        let place = draw(&mut self.choices, self.rng.random()).slot();
         self.places[predator] = place;
-        self.owners[place] = predator as u32;
+        self.marks.owners[place] = predator as u32;
     }
+}
+
+/// The choice at which the weights, added from the nearest outwards, reach `share` of their sum.
+fn draw(mut choices: &mut [(Neighbour, u64)], share: f64) -> Neighbour {
+    let weigh = |choices: &[(Neighbour, u64)]| choices.iter().map(|choice| choice.1).sum::<u64>();
+    let mut left = (share * weigh(choices) as f64) as u64;
+    while choices.len() > 1 {
+        let half = choices.len() / 2;
+        choices.select_nth_unstable_by_key(half, |choice| choice.0);
+        let (nearer, further) = choices.split_at_mut(half);
+        (choices, left) = match left.checked_sub(weigh(nearer)) {
+            Some(beyond) => (further, beyond),
+            None => (nearer, left),
+        };
+    }
+    choices[0].0
 }
