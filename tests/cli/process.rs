@@ -127,3 +127,18 @@ fn ctrl_c_ends_a_search_with_what_it_has_found() {
         assert_eq!((outcome.code, &outcome.json()[field]), (Some(130), &value.into()));
     }
 }
+
+#[test]
+fn a_verdict_is_printed_while_a_later_claim_is_still_checked() {
+    let claims = "claim quick: over 1 seeds, after step 2, count(skin, b) == 2;
+        claim slow: in every computation, it halts;";
+    let folder = Folder::with(&format!("{ENDLESS} {claims}"));
+    let mut child = spawn(&folder, "verify s.psys --states 4000000000");
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "s.psys: 2 claims");
+    assert!(lines.next().unwrap().starts_with("  quick ... ok"));
+    interrupt(&child);
+    assert!(lines.next().unwrap().starts_with("  slow ... inconclusive"));
+    lines.for_each(drop);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}

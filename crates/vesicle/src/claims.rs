@@ -40,12 +40,19 @@ impl Model {
 
     /// Checks its claims, in parallel. Their `with` and `for` override the values given here.
     pub fn verify(&self, bounds: &Bounds) -> Vec<Verdict> {
-        self.verify_only(|_| true, bounds)
+        self.verify_only(|_| true, bounds, |_| ())
     }
 
-    /// Like [`Model::verify`], for the claims whose names are wanted.
-    pub fn verify_only(&self, is_wanted: impl Fn(&str) -> bool, bounds: &Bounds) -> Vec<Verdict> {
-        let verify = |system| vesicle_verify::verify(system, self.arguments(), is_wanted, bounds);
+    /// Like [`Model::verify`], for the claims whose names are wanted. `announce` is given the
+    /// verdicts in order, each as soon as it can be.
+    pub fn verify_only(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        bounds: &Bounds,
+        announce: impl FnMut(&Verdict) + Send,
+    ) -> Vec<Verdict> {
+        let verify =
+            |system| vesicle_verify::verify(system, self.arguments(), is_wanted, bounds, announce);
         self.system().map(verify).unwrap_or_default()
     }
 }

@@ -11,6 +11,8 @@ mod verdict;
 
 pub use verdict::{Mismatch, Status, Verdict};
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -36,17 +38,27 @@ pub fn check(system: &System, arguments: &Arguments) -> Vec<Diagnostic> {
 /// Checks the claims whose names are wanted, in parallel. `with` and `for` override `arguments`.
 ///
 /// Each search and each run is held to `bounds`, except for its steps, which the claim gives.
-/// `bounds.progress` counts the claims that are done.
+/// `bounds.progress` counts the claims that are done. Each verdict is passed to `announce` as soon as
+/// those before it have been.
 pub fn verify(
     system: &System,
     arguments: &Arguments,
     is_wanted: impl Fn(&str) -> bool,
     bounds: &Bounds,
+    announce: impl FnMut(&Verdict) + Send,
 ) -> Vec<Verdict> {
     let claims: Vec<_> = system.claims.iter().filter(|claim| is_wanted(&claim.name.text)).collect();
-    let verdicts =
-        claims.into_par_iter().map(|claim| verify_claim(system, arguments, claim, bounds));
-    verdicts.inspect(|_| _ = bounds.progress.map(|done| done.fetch_add(1, Relaxed))).collect()
+    let state = Mutex::new((Vec::new(), BTreeMap::new(), announce));
+    claims.into_iter().enumerate().par_bridge().for_each(|(number, claim)| {
+        let verdict = verify_claim(system, arguments, claim, bounds);
+        bounds.progress.inspect(|done| _ = done.fetch_add(1, Relaxed));
+        let (verdicts, early, announce) = &mut *state.lock().expect("announcing does not panic");
+        early.insert(number, verdict);
+        while let Some(next) = early.remove(&verdicts.len()) {
+            announce(verdicts.push_mut(next));
+        }
+    });
+    state.into_inner().expect("announcing does not panic").0
 }
 
 fn verify_claim(system: &System, arguments: &Arguments, claim: &Claim, bounds: &Bounds) -> Verdict {

@@ -1,12 +1,21 @@
 //! A line on the terminal that says how far a long run has got.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 const PERIOD: Duration = Duration::from_millis(500);
 const CLEAR_LINE: &str = "\r\x1b[K";
+
+static IS_DRAWN: AtomicBool = AtomicBool::new(false);
+
+/// Makes room for other output. The line comes back while the work lasts.
+pub fn clear_status() {
+    if IS_DRAWN.swap(false, Relaxed) {
+        let _ = write!(io::stderr(), "{CLEAR_LINE}");
+    }
+}
 
 /// Does some work, which keeps a count of its steps up to date.
 pub fn with_progress<T>(total: Option<u64>, work: impl FnOnce(&AtomicU64) -> T) -> T {
@@ -29,16 +38,12 @@ pub fn with_status<T>(status: impl Fn() -> String + Send, work: impl FnOnce() ->
         let (_working, done) = channel::<()>();
         scope.spawn(move || {
             let started = Instant::now();
-            let mut is_drawn = false;
             while done.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
                 let (status, seconds) = (status(), started.elapsed().as_secs());
-                is_drawn |=
-                    write!(io::stderr(), "{CLEAR_LINE}{status} in {seconds} s; Ctrl-C stops")
-                        .is_ok();
+                let _ = write!(io::stderr(), "{CLEAR_LINE}{status} in {seconds} s; Ctrl-C stops");
+                IS_DRAWN.store(true, Relaxed);
             }
-            if is_drawn {
-                let _ = write!(io::stderr(), "{CLEAR_LINE}");
-            }
+            clear_status();
         });
         work()
     })

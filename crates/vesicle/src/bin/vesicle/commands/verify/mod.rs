@@ -13,7 +13,7 @@ use crate::input::open;
 use crate::interrupt::Interrupt;
 use crate::output::print;
 use crate::pictures::{Easel, Pictures};
-use crate::progress::with_count;
+use crate::progress::{clear_status, with_count};
 use crate::resources::Search;
 use crate::values::{Values, set_words};
 use crate::witness::replay_line;
@@ -136,15 +136,19 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
     let mut files = args.load()?;
     let bounds = args.search.bounds(interrupt.defer());
     let mut printed = Ok(());
-    for file in &mut files {
-        let wanted = file.model.claims().iter().filter(|claim| args.wants(&claim.name.text));
-        file.verdicts = with_count("claims", Some(wanted.count() as u64), |done| {
-            file.model
-                .verify_only(|name| args.wants(name), &Bounds { progress: Some(done), ..bounds })
-        });
-        if !args.json {
-            printed = printed.and_then(|()| print(|out| text::write_results(out, file)));
+    let mut say = |line: String| {
+        if !args.json && printed.is_ok() {
+            clear_status();
+            printed = print(|out| writeln!(out, "{line}"));
         }
+    };
+    for file in &mut files {
+        let wanted = file.model.claims().iter().filter(|it| args.wants(&it.name.text)).count();
+        say(text::heading(file, wanted));
+        file.verdicts = with_count("claims", Some(wanted as u64), |done| {
+            let bounds = Bounds { progress: Some(done), ..bounds };
+            file.model.verify_only(|name| args.wants(name), &bounds, |it| say(text::result(it)))
+        });
     }
     let heeded = interrupt.heed();
     let written = args.hand_over(&mut files, record, &easel);

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use vesicle::Status;
 use vesicle::report::{counted, render};
+use vesicle::{Status, Verdict};
 
 use super::{Args, Checked, tally, worst};
 use crate::failure::style;
@@ -19,21 +19,17 @@ fn word(status: Status) -> &'static str {
     }
 }
 
-/// A line for each claim.
-pub fn write_results(out: &mut dyn Write, file: &Checked) -> io::Result<()> {
-    let (path, all, checked) =
-        (file.path.display(), file.model.claims().len(), file.verdicts.len());
+pub fn heading(file: &Checked, wanted: usize) -> String {
+    let (path, all) = (file.path.display(), file.model.claims().len());
     match all {
-        0 => writeln!(out, "{path}: no claims, so nothing is verified")?,
-        _ if checked < all => {
-            writeln!(out, "{path}: {checked} of {}", counted(all as u64, "claim"))?
-        }
-        _ => writeln!(out, "{path}: {}", counted(all as u64, "claim"))?,
+        0 => format!("{path}: no claims, so nothing is verified"),
+        _ if wanted < all => format!("{path}: {wanted} of {}", counted(all as u64, "claim")),
+        _ => format!("{path}: {}", counted(all as u64, "claim")),
     }
-    for verdict in &file.verdicts {
-        writeln!(out, "  {} ... {} ({})", verdict.name, word(verdict.status), verdict.summary)?;
-    }
-    Ok(())
+}
+
+pub fn result(verdict: &Verdict) -> String {
+    format!("  {} ... {} ({})", verdict.name, word(verdict.status), verdict.summary)
 }
 
 /// What went wrong, and the totals.
