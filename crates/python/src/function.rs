@@ -13,14 +13,11 @@ use crate::error::exception;
 
 /// The last exception that one of a system's functions raised. The library keeps only its message.
 #[derive(Clone, Default)]
-pub struct Raised {
-    last: Arc<Mutex<Option<PyErr>>>,
-    pub has_functions: bool,
-}
+pub struct Raised(Arc<Mutex<Option<PyErr>>>);
 
 impl Raised {
     pub fn replace(&self, error: Option<PyErr>) -> Option<PyErr> {
-        std::mem::replace(&mut self.last.lock().unwrap_or_else(PoisonError::into_inner), error)
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), error)
     }
 
     /// The error as an exception, with the function's as its cause.

@@ -1,8 +1,8 @@
 //! A system with its parameters.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -13,7 +13,7 @@ use vesicle::{Bounds, Bundled, Checkpoint, Choice, Compiled, Options, Verdict, f
 
 use crate::error::{exception, warn};
 use crate::function::{Raised, register};
-use crate::run::{Origin, Run};
+use crate::run::Run;
 use crate::work::{detached, interruptible, spare_memory};
 use crate::{convert, convert::json};
 
@@ -24,6 +24,7 @@ const COUNTEREXAMPLE_STEPS: u64 = 1000;
 pub struct Model {
     pub model: vesicle::Model,
     pub raised: Raised,
+    pub calls_python: bool,
     /// Unless each seed draws another system.
     compiled: OnceLock<Compiled>,
     /// Until its warnings have been given.
@@ -43,7 +44,8 @@ fn bounds(states: Option<usize>, memory: Option<u64>) -> Bounds<'static> {
 impl Model {
     fn loaded(loaded: Result<vesicle::Model, vesicle::Error>) -> PyResult<Model> {
         let (raised, compiled) = Default::default();
-        Ok(Model { model: loaded.map_err(exception)?, raised, compiled, warns: true.into() })
+        let model = loaded.map_err(exception)?;
+        Ok(Model { model, raised, calls_python: false, compiled, warns: true.into() })
     }
 
     pub fn edited(
@@ -55,6 +57,7 @@ impl Model {
         Ok(Model {
             model,
             raised: self.raised.clone(),
+            calls_python: self.calls_python,
             compiled: OnceLock::new(),
             warns: true.into(),
         })
@@ -116,7 +119,7 @@ impl Model {
         let mut edited = self.edited(|model| {
             register(model.arguments_mut(), &self.raised, name, function, (returns, rank), random)
         })?;
-        edited.raised.has_functions = true;
+        edited.calls_python = true;
         Ok(edited)
     }
 
@@ -147,8 +150,10 @@ impl Model {
     ) -> PyResult<Run> {
         let (seed, choice) = (seed.unwrap_or_else(fresh_seed), self::choice(choice)?);
         let memory = memory.or_else(spare_memory);
-        let origin = Origin::Start(Options { seed, choice, memory, ..Options::default() });
-        Run::begin(py, &self.compile(py, seed)?, origin, &self.raised)
+        let options = Options { seed, choice, memory, ..Options::default() };
+        let compiled = self.compile(py, seed)?;
+        let run = detached(py, || compiled.start(options))?;
+        Ok(Run::new(run.map_err(|error| self.raised.explain(py, error))?, None, self))
     }
 
     fn resume(
@@ -161,12 +166,9 @@ impl Model {
     ) -> PyResult<Run> {
         let checkpoint = detached(py, || Checkpoint::read(name, saved))?.map_err(exception)?;
         let compiled = self.compile(py, checkpoint.seed())?;
-        let origin = Origin::Checkpoint(Arc::new(checkpoint), memory.or_else(spare_memory));
-        let mut run = Run::begin(py, &compiled, origin, &self.raised)?;
-        if remembers_start {
-            run.remember_start();
-        }
-        Ok(run)
+        let run = detached(py, || compiled.resume(&checkpoint, memory.or_else(spare_memory)))?;
+        let run = run.map_err(|error| self.raised.explain(py, error))?;
+        Ok(Run::new(run, (!remembers_start).then_some(checkpoint), self))
     }
 
     fn explore(
@@ -209,7 +211,7 @@ impl Model {
         };
         interruptible(py, threads, |interrupt| {
             let bounds = Bounds { interrupt: Some(interrupt), ..bounds };
-            model.verify_only(is_wanted, &bounds).iter().map(spell).collect()
+            model.verify_only(is_wanted, &bounds, |_| ()).iter().map(spell).collect()
         })?
     }
 }

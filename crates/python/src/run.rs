@@ -11,11 +11,12 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList};
 use vesicle::engine::RegionView;
 use vesicle::report::{Length, Membrane, Selection, Summary, write_tree};
-use vesicle::{Checkpoint, Compiled, Contents, Error, Limits, Options, Stop, TraceTables};
+use vesicle::{Checkpoint, Contents, Error, Limits, Stop, TraceTables};
 
 use crate::convert;
 use crate::error::exception;
 use crate::function::Raised;
+use crate::model::Model;
 use crate::work::{detached, interruptible};
 
 /// A page is made by repeating the run with a trace, which is many times slower. One that nobody
@@ -23,29 +24,14 @@ use crate::work::{detached, interruptible};
 /// only those that fit into the second.
 const GLANCE: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(2)];
 
-/// Where a run began, so that it can be made again.
-#[derive(Clone)]
-pub enum Origin {
-    Start(Options),
-    /// With the limit on memory.
-    Checkpoint(Arc<Checkpoint>, Option<u64>),
-}
-
-impl Origin {
-    fn begin(&self, compiled: &Compiled) -> Result<vesicle::Run, Error> {
-        match self {
-            Origin::Start(options) => compiled.start(*options),
-            Origin::Checkpoint(checkpoint, memory) => compiled.resume(checkpoint, *memory),
-        }
-    }
-}
-
 #[pyclass]
 #[derive(Clone)]
 pub struct Run {
     run: vesicle::Run,
-    origin: Origin,
+    /// Where it began, unless that was the first configuration.
+    resumed: Option<Arc<Checkpoint>>,
     raised: Raised,
+    calls_python: bool,
     /// The time that its steps have taken.
     spent: Duration,
 }
@@ -54,20 +40,9 @@ pub struct Run {
 type Valued<'py> = (String, Bound<'py, PyAny>, Option<f64>);
 
 impl Run {
-    pub fn begin(
-        py: Python<'_>,
-        compiled: &Compiled,
-        origin: Origin,
-        raised: &Raised,
-    ) -> PyResult<Run> {
-        let run = detached(py, || origin.begin(compiled))?;
-        let run = run.map_err(|error| raised.explain(py, error))?;
-        Ok(Run { run, origin, raised: raised.clone(), spent: Duration::ZERO })
-    }
-
-    /// For a run that was pickled on its way from the first configuration.
-    pub fn remember_start(&mut self) {
-        self.origin = Origin::Start(*self.run.simulation().options());
+    pub fn new(run: vesicle::Run, resumed: Option<Checkpoint>, model: &Model) -> Run {
+        let (raised, calls_python) = (model.raised.clone(), model.calls_python);
+        Run { run, resumed: resumed.map(Arc::new), raised, calls_python, spent: Duration::ZERO }
     }
 
     #[inline]
@@ -97,7 +72,7 @@ impl Run {
 
     fn step(&mut self, py: Python<'_>) -> PyResult<bool> {
         // A Python function on this thread would get the Ctrl-C, and that would fail the step.
-        match self.raised.has_functions {
+        match self.calls_python {
             true => self.timed(py, |run| interruptible(py, None, |_| run.step())),
             false => self.timed(py, |run| detached(py, || run.step())),
         }
@@ -134,7 +109,7 @@ impl Run {
 
     #[getter]
     fn remembers_start(&self) -> bool {
-        matches!(self.origin, Origin::Start(_))
+        self.resumed.is_none()
     }
 
     #[getter]
@@ -223,7 +198,7 @@ impl Run {
             if at_a_glance && self.spent > GLANCE[0] {
                 return Ok(self.run.page().to_html());
             }
-            let (mut run, start) = (self.origin.begin(self.run.compiled())?, Instant::now());
+            let (mut run, start) = (self.run.restarted(self.resumed.as_deref())?, Instant::now());
             let steps = Some(self.run.steps() - run.steps());
             let limits = Limits { steps, interrupt: Some(interrupt), progress: None };
             run.run_to_html_while(limits, || !at_a_glance || start.elapsed() < GLANCE[1])

@@ -72,11 +72,11 @@ pub fn watched<T: Send>(
     interrupt: &AtomicBool,
     job: impl FnOnce() -> T + Send,
 ) -> PyResult<T> {
-    let pool = pool(threads)?;
     // Called from a system's function. If this thread only waited, its pool could have none to work.
     if rayon::current_thread_index().is_some() {
         return Ok(py.detach(job));
     }
+    let pool = pool(threads)?;
     let work = || {
         thread::scope(|scope| {
             let (working, done) = channel::<()>();

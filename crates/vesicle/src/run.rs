@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use vesicle_engine::{Moves, Options, RunError, Simulation, Step};
+use vesicle_engine::{Moves, RunError, Simulation, Step};
 use vesicle_model::{Choice, Diagnostic, Severity, Span};
 use vesicle_report::{Configuration, Contents, Selection, Stop, split_symbol};
 
@@ -75,10 +75,10 @@ impl Run {
         let (steps, options) = (self.steps(), *self.simulation.options());
         self.simulation.discard_failed();
         // These steps have fitted once, and an estimate that differs a little is not to stop them.
-        let memory = Some(options.memory_limit().saturating_mul(2));
+        self.set_memory_limit(options.memory_limit().saturating_mul(2));
         let again = match &self.origin {
-            Origin::Start => self.compiled.start(Options { memory, ..options }),
-            Origin::Saved(checkpoint) => self.compiled.resume(checkpoint, memory),
+            Origin::Start => self.restarted(None),
+            Origin::Saved(checkpoint) => self.restarted(Some(checkpoint)),
             Origin::Unknown => return None,
         };
         let mut again = again.ok()?.simulation;
@@ -86,6 +86,15 @@ impl Run {
         again.set_memory_limit(options.memory_limit());
         self.simulation = again;
         Some(())
+    }
+
+    /// The same computation at one of its checkpoints, or without one at its start.
+    pub fn restarted(&self, checkpoint: Option<&Checkpoint>) -> Result<Run, Error> {
+        let options = *self.simulation.options();
+        match checkpoint {
+            Some(checkpoint) => self.compiled.resume(checkpoint, options.memory),
+            None => self.compiled.start(options),
+        }
     }
 
     /// Whether so many copies of its configuration are within the limit on memory.
