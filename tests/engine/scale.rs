@@ -76,6 +76,18 @@ fn a_step_that_changes_one_membrane_does_not_look_at_the_others() {
             30_000,
         ),
         (
+            "membrane s { objects t; membrane h for i in 1..30000 { (t, out) -> t dissolve; } }",
+            30_000,
+        ),
+        (
+            "env { objects t; } cell h for i in 1..20000 { objects a; } (h, a / t, env); (h, t / lambda, env);",
+            40_000,
+        ),
+        (
+            "mode sequential; env { objects t; } cell h for i in 1..20000 { objects a; } (h, a / t, env); (h, t / lambda, env);",
+            40_000,
+        ),
+        (
             "choice first; membrane s { objects t; t -> (t, in h); membrane h for i in 1..30000 { t -> t dissolve; } }",
             60_000,
         ),

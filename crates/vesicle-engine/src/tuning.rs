@@ -23,9 +23,11 @@ pub struct Tuning {
     pub(crate) page: usize,
     /// The number of scattered objects above which a region keeps them in pages.
     pub(crate) long_row: usize,
-    /// The number of regions above which a sequential run keeps count of their instances.
+    /// The number of regions above which a run may keep count of their bids. With zero it does so
+    /// whether that pays or not.
     pub(crate) census: usize,
-    /// The number of cells at both ends of an exchange above which its pairs are not listed.
+    /// The number of cells at both ends of an exchange above which its pairs are not listed, and
+    /// of bids for one copy above which it is given by one draw.
     pub(crate) throng: usize,
 }
 
@@ -47,6 +49,9 @@ impl Tuning {
     /// As [`Self::EAGER`], and a few cells already find partners as a throng does. That gives the
     /// same steps other chances. For tests.
     pub const THRONGED: Tuning = Tuning { throng: 1, ..Tuning::EAGER };
+
+    /// As [`Self::THRONGED`], but every membrane is asked for its bids in every step.
+    pub const UNCOUNTED: Tuning = Tuning { census: usize::MAX, ..Tuning::THRONGED };
 
     /// As [`Self::EAGER`], but with cohorts where a circuit could serve too.
     pub const COHORTS: Tuning = Tuning { eager_circuit: false, ..Tuning::EAGER };

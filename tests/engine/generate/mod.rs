@@ -7,6 +7,7 @@ mod islands;
 mod plain;
 mod schemas;
 mod throngs;
+mod tokens;
 
 use std::ops::RangeInclusive;
 
@@ -46,6 +47,8 @@ pub enum Profile {
     RankedThrongs,
     /// Throngs whose exchanges have probabilities.
     ChanceThrongs,
+    /// Membranes that compete for one object of another region.
+    Tokens,
 }
 
 impl Profile {
@@ -56,6 +59,7 @@ impl Profile {
             Self::Blocks => blocks::system(dice),
             Self::Crowds => crowds::system(dice),
             Self::Islands => islands::system(dice),
+            Self::Tokens => tokens::system(dice),
             Self::Hubs => hubs::system(dice),
             Self::Throngs => throngs::system(dice),
             Self::RankedThrongs => throngs::ranked(dice),

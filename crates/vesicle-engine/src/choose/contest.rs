@@ -42,6 +42,7 @@ pub(crate) struct Contest {
     pub(super) table: Table,
     /// Whether objects are shared by DCBA, and not dealt.
     pub(super) proportional: bool,
+    pub(super) throng: usize,
     /// For each demand until [`Self::open`]: its resource, how much there is, and its position.
     keys: Vec<((u32, Resource), u64, u32)>,
 }

@@ -4,10 +4,11 @@
 //! often as its shares allow. Any maximal choice can come out of that first deal. It is repeated
 //! while it knocks bids out, and what is left then goes to the bids in random order.
 
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::claim::Stance;
-use super::contest::Contest;
+use super::contest::{Contest, Demand};
 use crate::program::rule::quotient;
 use crate::random::{Rng, deal, share_of};
 
@@ -85,11 +86,30 @@ impl Contest {
         });
     }
 
+    /// If a throng of players, just thinned out, all want one single copy, uses one of them. That
+    /// takes one draw, which can be made without listing them.
+    #[inline]
+    pub(super) fn raffle(&mut self, Table { players, pressures }: &Table, rng: &mut Rng) -> bool {
+        let is_prize = |demand: &Demand| {
+            let pool = demand.pool as usize;
+            self.pools[pool].left == 1 && pressures[pool].waiting == players.len() as u64
+        };
+        let is_held =
+            players.len() > self.throng && self.demands_of(players[0].0).iter().any(is_prize);
+        if is_held {
+            self.raise(players[rng.random_range(0..players.len())].0, 1);
+        }
+        is_held
+    }
+
     fn deal_out(&mut self, table: &mut Table, rng: &mut Rng) {
         let mut before = usize::MAX;
         for deals in 0.. {
             self.thin_out(table, false);
             let playing = table.players.len();
+            if deals == 0 && self.raffle(table, rng) {
+                return;
+            }
             if playing == 0 || playing == before || deals == MOST_DEALS {
                 break;
             }

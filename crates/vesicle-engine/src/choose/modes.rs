@@ -10,10 +10,17 @@ use crate::binomial::binomial;
 use crate::random::Rng;
 
 impl Contest {
-    /// Decides how often each bid is used. There is at least one bid.
-    pub fn choose(&mut self, mode: Mode, choice: Choice, stream: impl FnOnce() -> Rng) {
+    /// Decides how often each bid is used. There is at least one bid. More than `throng` bids
+    /// for one copy get it by a single draw.
+    pub fn choose(
+        &mut self,
+        mode: Mode,
+        choice: Choice,
+        throng: usize,
+        stream: impl FnOnce() -> Rng,
+    ) {
         self.open();
-        self.proportional = choice == Choice::Dcba;
+        (self.proportional, self.throng) = (choice == Choice::Dcba, throng);
         let all = 0..self.bids.len();
 
         match (mode, choice) {

@@ -71,10 +71,11 @@ impl Contest {
         pairing: &mut Pairing,
         mode: Mode,
         choice: Choice,
+        throng: usize,
         rng: &mut Rng,
     ) {
         self.open();
-        self.proportional = choice == Choice::Dcba;
+        (self.proportional, self.throng) = (choice == Choice::Dcba, throng);
         pairing.restock();
         match (mode, choice) {
             (Mode::Sequential, Choice::First) => _ = self.serve(pairing, 0, 1, |len| len - 1),

@@ -215,7 +215,9 @@ impl State {
                 );
             }
         }
-        contest.choose(mode, moment.choice, || moment.key.stream(stream.0, stream.1));
+        contest.choose(mode, moment.choice, moment.tuning.throng, || {
+            moment.key.stream(stream.0, stream.1)
+        });
         firing
             .iter_mut()
             .filter(|firing| bids(firing))

@@ -77,6 +77,8 @@ pub(super) fn arrange(program: &mut Program, exhaustive: bool) {
         let joint = program.kinds.iter().filter(|kind| !kind.stages[phase].joint.is_empty());
         program.joint_labels.push(joint.flat_map(|kind| &kind.labels).copied().collect());
     }
+    let mut stages = program.kinds.iter().flat_map(|kind| &kind.stages);
+    program.has_exposed_rules = halved && stages.any(|stage| stage.halves.is_some());
 }
 
 /// The verdicts on each kind's rules in one phase.

@@ -194,6 +194,8 @@ pub struct Program {
     pub(crate) outputs: Vec<LabelId>,
     /// For each phase, the labels that have joint rules in it.
     pub(crate) joint_labels: Vec<Vec<LabelId>>,
+    /// Whether any stage has [`Halves`].
+    pub(crate) has_exposed_rules: bool,
     /// Whether a rule sends to a label that is not its parent or child.
     pub(crate) sends_afar: bool,
     /// The same program with every choice made jointly, so that the choices can be listed.

@@ -5,13 +5,12 @@ use vesicle_model::{Diagnostic, Mode};
 
 use super::Configuration;
 use super::blocks::follows;
-use super::census::Census;
+use super::census::{Census, Outlook};
 use super::found::{Found, Instance};
 use super::market::Markets;
 use super::plan::Plan;
 use super::site::{Moment, Site};
 use crate::choose::{Contest, Ranking};
-use crate::program::Stage;
 use crate::random::Purpose;
 use crate::store::{Holdings, Tree};
 
@@ -167,38 +166,51 @@ impl Arbiter {
         configuration: &Configuration,
         plan: &mut Plan,
     ) -> Result<(), Diagnostic> {
-        if moment.program.mode == Mode::Sequential && self.census.take(moment, configuration)? {
-            return self.decide_by_census(moment, configuration, plan);
+        match self.census.outlook(moment, configuration)? {
+            Outlook::Unknown => _ = self.gather(moment, configuration)?,
+            Outlook::Few(regions) => {
+                self.regions = regions;
+                self.gather_regions(moment, configuration)?;
+            }
+            Outlook::Won(region, bid) => {
+                return self.award(moment, configuration, plan, region, bid);
+            }
         }
-        self.gather(moment, configuration)?;
         let bidders = &mut self.bidders[0];
         if !bidders.instances.is_empty() {
             let (mode, stream) =
                 (moment.program.mode, || moment.key.stream(Purpose::JointChoice, 0));
-            let tree = &configuration.tree;
+            let (tree, throng) = (&configuration.tree, moment.tuning.throng);
             let pairing = (!self.markets.is_empty())
                 .then(|| bidders.open_markets(moment, configuration, &self.markets));
             if let Some(mut pairing) = pairing.transpose()?.filter(|pairing| !pairing.is_empty()) {
-                bidders.contest.choose_pairs(&mut pairing, mode, moment.choice, &mut stream());
+                bidders.contest.choose_pairs(
+                    &mut pairing,
+                    mode,
+                    moment.choice,
+                    throng,
+                    &mut stream(),
+                );
                 let uses = bidders.close_markets(moment, tree, &pairing);
                 share_out(moment, tree, &mut bidders.instances, &bidders.numbers, uses.into_iter());
             } else {
                 let Bidders { instances, numbers, contest, .. } = bidders;
-                contest.choose(mode, moment.choice, stream);
+                contest.choose(mode, moment.choice, throng, stream);
                 share_out(moment, tree, instances, numbers, contest.outcome());
             }
         }
         plan.grant(moment, configuration, bidders, bidders.used())
     }
 
-    /// Gathers only the membrane that the census picks.
-    fn decide_by_census(
+    /// Gathers only the membrane whose bid has won.
+    fn award(
         &mut self,
         moment: &Moment,
         configuration: &Configuration,
         plan: &mut Plan,
+        region: u32,
+        chosen: usize,
     ) -> Result<(), Diagnostic> {
-        let Some((region, chosen)) = self.census.pick(moment) else { return Ok(()) };
         self.bidders.resize_with(1, Bidders::default);
         let bidders = &mut self.bidders[0];
         bidders.gather(
@@ -211,8 +223,10 @@ impl Arbiter {
         let uses = (0..).map(|bid| u64::from(bid == chosen));
         share_out(moment, &configuration.tree, &mut bidders.instances, &bidders.numbers, uses);
         plan.grant(moment, configuration, bidders, bidders.used())?;
-        let site = Site::new(moment, &configuration.tree, region, &bidders.spare, &[]);
-        self.census.expect(&site, plan.grants[0].1.instance, &plan.numbers);
+        if moment.program.mode == Mode::Sequential {
+            let site = Site::new(moment, &configuration.tree, region, &bidders.spare, &[]);
+            self.census.expect(&site, plan.grants[0].1.instance, &plan.numbers);
+        }
         Ok(())
     }
 
@@ -227,25 +241,38 @@ impl Arbiter {
         moment: &Moment,
         configuration: &Configuration,
     ) -> Result<&mut Bidders, Diagnostic> {
-        let (program, tree) = (moment.program, &configuration.tree);
-        let stage = |label| -> &Stage { &program.kind(label).stages[moment.phase] };
-        let is_claimable = |label| stage(label).is_drawn_on && stage(label).halves.is_some();
-        let labels = program.joint_labels[moment.phase].iter().copied();
-        self.markets = Markets::default();
+        let labels = moment.program.joint_labels[moment.phase].iter();
+        let asked = labels.filter(|&&label| !moment.stage(label).unprompted().is_empty());
         self.regions.clear();
-        let unprompted = labels.clone().filter(|&label| !stage(label).unprompted().is_empty());
-        self.regions.extend(unprompted.flat_map(|label| tree.with_label(label)));
+        self.regions.extend(asked.flat_map(|&label| configuration.tree.with_label(label)));
         self.regions.sort();
-        self.canvass(moment, configuration, Call::Unprompted)?;
+        self.census.polled = self.regions.len();
+        self.gather_regions(moment, configuration)?;
+        Ok(&mut self.bidders[0])
+    }
 
-        if !self.bidders[0].instances.is_empty() && labels.into_iter().any(is_claimable) {
+    /// As [`Self::gather`], if no rule that reaches out is applicable outside `self.regions`.
+    fn gather_regions(
+        &mut self,
+        moment: &Moment,
+        configuration: &Configuration,
+    ) -> Result<(), Diagnostic> {
+        self.markets = Markets::default();
+        self.canvass(moment, configuration, Call::Unprompted)?;
+        if moment.program.has_exposed_rules && !self.bidders[0].instances.is_empty() {
             let Bidders { contest, involved, .. } = &self.bidders[0];
             self.regions.clear();
             self.regions.extend(contest.regions_claimed().chain(self.markets.cells()));
             self.regions.dedup();
             self.regions.retain(|region| {
-                is_claimable(tree.node(*region).label) && involved.binary_search(region).is_err()
+                let stage = moment.stage(configuration.tree.node(*region).label);
+                stage.is_drawn_on
+                    && stage.halves.is_some()
+                    && involved.binary_search(region).is_err()
             });
+            if self.regions.is_empty() {
+                return Ok(());
+            }
             self.regions.sort();
             self.regions.dedup();
             self.canvass(moment, configuration, Call::Claimed)?;
@@ -254,7 +281,7 @@ impl Arbiter {
             instances.sort_by_key(|member| member.0);
             involved.sort();
         }
-        Ok(&mut self.bidders[0])
+        Ok(())
     }
 
     /// Gathers the bids of `self.regions` in the first bidders, which the first call empties.

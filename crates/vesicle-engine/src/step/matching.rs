@@ -106,6 +106,7 @@ impl Site<'_> {
         }
     }
 
+    #[inline]
     fn find_schemas(
         &self,
         index: &RuleIndex,
@@ -136,11 +137,15 @@ impl Site<'_> {
     }
 
     /// The index's roster and the objects, if the membrane is one of a crowd and it suits them.
+    #[inline]
     fn roster<'i>(&self, index: &'i RuleIndex) -> Option<(&'i Roster, &[Entry])> {
-        let row = self.holdings.objects.as_row()?;
-        let peers = self.kind.labels.len().max(self.tree.population(self.label));
-        let roster =
-            (peers >= self.moment.tuning.cohort).then(|| index.roster(&self.kind.rules))?;
+        let crowd = self.moment.tuning.cohort;
+        if self.tree.len() < crowd
+            || self.kind.labels.len().max(self.tree.population(self.label)) < crowd
+        {
+            return None;
+        }
+        let (row, roster) = (self.holdings.objects.as_row()?, index.roster(&self.kind.rules));
         roster.suits(row).then_some((roster, row))
     }
 

@@ -15,7 +15,9 @@ mod memory;
 mod picks;
 mod plan;
 mod post;
+mod readings;
 mod restructure;
+mod roll;
 mod site;
 mod why;
 mod worker;
@@ -86,8 +88,7 @@ impl Stepper {
         if program.phases.len() > 1 && program.mode != vesicle_model::Mode::Sequential {
             // Being idle in one phase says nothing of the next.
             let busy = |region: &u32| {
-                let label = configuration.tree.node(*region).label;
-                let stage = &program.kind(label).stages[moment.phase];
+                let stage = moment.stage(configuration.tree.node(*region).label);
                 !stage.local.is_empty() || stage.halves.is_some()
             };
             self.awake.clear();
@@ -98,9 +99,7 @@ impl Stepper {
             self.awake.extend(self.plan.regions());
             self.tidy_awake();
         }
-        let used = self.follow_plan(moment, configuration)?;
-        self.arbiter.census.note(configuration, &self.awake);
-        Ok(used)
+        self.follow_plan(moment, configuration)
     }
 
     /// What the last traced phase did.
@@ -122,17 +121,20 @@ impl Stepper {
         self.visit(moment, configuration)?;
         self.uses_made += self.plan.grants.len() as u64;
         let used = !self.awake.is_empty();
-        if !self.plan.involved.is_empty() {
-            // An exposed rule that has lost may be applicable still.
-            self.awake.extend(&self.plan.involved);
-            self.tidy_awake();
-        }
-        self.plan.clear();
         if !self.outbox.is_empty() {
+            self.arbiter.census.expect_upheavals(&configuration.tree, &self.outbox.upheavals);
             self.deliver(moment, configuration)?;
             self.restructure(moment, configuration)?;
             self.tidy_awake();
         }
+        self.arbiter.census.note(configuration, &self.awake);
+        if !self.plan.involved.is_empty() {
+            // An exposed rule that has lost may be applicable still.
+            let is_alive = |region: &&u32| configuration.tree.node(**region).alive;
+            self.awake.extend(self.plan.involved.iter().filter(is_alive));
+            self.tidy_awake();
+        }
+        self.plan.clear();
         Ok(used)
     }
 
@@ -142,7 +144,7 @@ impl Stepper {
     }
 
     pub fn wake_all(&mut self, configuration: &Configuration) {
-        self.arbiter.census = Default::default();
+        self.arbiter.census.forget();
         self.ledger = Ledger::default();
         self.awake.clear();
         self.awake.extend(configuration.tree.regions());
@@ -150,10 +152,12 @@ impl Stepper {
 
     /// [`Self::tidy_awake`] must follow.
     pub fn wake(&mut self, regions: &[u32]) {
+        self.arbiter.census.forget();
         self.awake.extend(regions);
     }
 
     pub fn wake_only(&mut self, keep: impl Fn(u32) -> bool) {
+        self.arbiter.census.forget();
         self.awake.retain(|&region| keep(region));
     }
 

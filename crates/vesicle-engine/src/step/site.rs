@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 use vesicle_model::{Charge, Choice};
 
 use super::Configuration;
-use super::census::Readings;
 use super::market::Markets;
+use super::readings::Readings;
 use crate::program::order::Order;
 use crate::program::rule::{Link, Rule};
-use crate::program::{Kind, LabelId, Program};
+use crate::program::{Kind, LabelId, Program, Stage};
 use crate::random::Key;
 use crate::simulation::Options;
 use crate::store::{Contents, Holdings, Partners, Tree};
@@ -49,6 +49,12 @@ impl<'a> Moment<'a> {
             memory: options.memory_limit(),
             traced,
         }
+    }
+
+    /// The rules of a label in this phase.
+    #[inline]
+    pub fn stage(&self, label: LabelId) -> &'a Stage {
+        &self.program.kind(label).stages[self.phase]
     }
 }
 

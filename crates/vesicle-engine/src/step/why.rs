@@ -231,7 +231,9 @@ impl Site<'_> {
                 .collect();
             let mut contest = Contest::default();
             self.enter(&bids, numbers, &mut contest);
-            contest.choose(Mode::Maximal, Choice::First, || unreachable!("`first` draws nothing"));
+            contest.choose(Mode::Maximal, Choice::First, usize::MAX, || {
+                unreachable!("`first` draws nothing")
+            });
             let mut used = bids
                 .iter()
                 .zip(contest.outcome())

@@ -203,8 +203,9 @@ impl Site<'_> {
             let moment = self.moment;
             contest.clear();
             self.enter(&found.contested, &found.numbers, contest);
-            contest
-                .choose(Mode::Maximal, moment.choice, || moment.key.stream(purpose, self.region));
+            contest.choose(Mode::Maximal, moment.choice, moment.tuning.throng, || {
+                moment.key.stream(purpose, self.region)
+            });
             let blocks = found.contested.chunk_by_mut(|_, next| follows(next));
             for (block, times) in blocks.zip(contest.outcome()) {
                 self.share_uses(block, |instance| instance, &found.numbers, times);
