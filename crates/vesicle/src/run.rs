@@ -189,7 +189,7 @@ impl Run {
     }
 
     /// Like [`Run::run_traced`], and is interrupted once `observe` says false.
-    pub fn run_while(
+    pub(crate) fn run_while(
         &mut self,
         limits: Limits,
         mut observe: impl FnMut(&Step, &Run) -> bool,
