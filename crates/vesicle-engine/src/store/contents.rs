@@ -79,11 +79,14 @@ impl Holdings {
     pub fn add_values(&mut self, arrivals: impl IntoIterator<Item = Valued>) {
         let before = self.values.len();
         self.values.extend(arrivals);
-        if self.values.len() > before {
-            let score = |value: &Valued| value.score.unwrap_or(0.0);
-            self.values
-                .sort_by(|a, b| a.carrier.cmp(&b.carrier).then(score(a).total_cmp(&score(b))));
-        }
+        let score = |value: &Valued| value.score.unwrap_or(0.0);
+        let order =
+            |a: &Valued, b: &Valued| a.carrier.cmp(&b.carrier).then(score(a).total_cmp(&score(b)));
+        let (old, new) = self.values.split_at(before);
+        let Some(best) = new.iter().min_by(|a, b| order(a, b)) else { return };
+        // Those that go before all arrivals stay as they are.
+        let settled = old.partition_point(|value| order(value, best).is_le());
+        self.values[settled..].sort_by(order);
     }
 }
 
