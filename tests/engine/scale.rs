@@ -88,6 +88,15 @@ fn a_step_that_changes_one_membrane_does_not_look_at_the_others() {
             40_000,
         ),
         (
+            "phases p, q; cell c[0] { objects t; @q t -> (t, to c[1]); } cell c[30001] {}
+                cell c[i] for i in 1..30000 { @p t -> u; @q u -> (t, to c[i + 1]); }",
+            30_001,
+        ),
+        (
+            "membrane s { objects t^30000 u; u t -> u (w, to o) create {h: b}; membrane o {} } rules h {}",
+            30_000,
+        ),
+        (
             "choice first; membrane s { objects t; t -> (t, in h); membrane h for i in 1..30000 { t -> t dissolve; } }",
             60_000,
         ),

@@ -47,11 +47,13 @@ pub(crate) struct Configuration {
     pub contents: Vec<Contents>,
 }
 
-/// What makes steps. Apart from `awake`, `ledger` and the census it holds only buffers.
+/// What makes steps. Apart from what is awake, the ledger and the census it holds only buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Stepper {
     /// Ascending. No local or exposed rule is applicable in any other region.
     awake: Vec<u32>,
+    /// For each phase of several, what was awake when it last began.
+    stirred: Vec<Vec<u32>>,
     pub ledger: Ledger,
     events: Phase,
     /// Roughly how many instances have been used since this was last reset.
@@ -65,7 +67,7 @@ pub(crate) struct Stepper {
 
 impl Clone for Stepper {
     fn clone(&self) -> Self {
-        Stepper { awake: self.awake.clone(), ..Stepper::default() }
+        Stepper { awake: self.awake.clone(), stirred: self.stirred.clone(), ..Stepper::default() }
     }
 }
 
@@ -86,13 +88,7 @@ impl Stepper {
     ) -> Result<bool, Fault> {
         let program = moment.program;
         if program.phases.len() > 1 && program.mode != vesicle_model::Mode::Sequential {
-            // Being idle in one phase says nothing of the next.
-            let busy = |region: &u32| {
-                let stage = moment.stage(configuration.tree.node(*region).label);
-                !stage.local.is_empty() || stage.halves.is_some()
-            };
-            self.awake.clear();
-            self.awake.extend(configuration.tree.regions().filter(busy));
+            self.wake_for(moment, &configuration.tree);
         }
         if !program.joint_labels[moment.phase].is_empty() {
             self.arbiter.decide(moment, configuration, &mut self.plan)?;
@@ -100,6 +96,20 @@ impl Stepper {
             self.tidy_awake();
         }
         self.follow_plan(moment, configuration)
+    }
+
+    /// Being idle in one phase says nothing of the next, so a phase visits all that has been
+    /// awake since its last turn.
+    fn wake_for(&mut self, moment: &Moment, tree: &Tree) {
+        self.stirred.resize(moment.program.phases.len(), Vec::new());
+        std::mem::swap(&mut self.stirred[moment.phase], &mut self.awake);
+        let busy = |region: &&u32| {
+            let (node, stage) = (tree.node(**region), moment.stage(tree.node(**region).label));
+            node.alive && (!stage.local.is_empty() || stage.halves.is_some())
+        };
+        self.awake.clear();
+        self.awake.extend(self.stirred.iter().flatten().filter(busy));
+        self.tidy_awake();
     }
 
     /// What the last traced phase did.

@@ -172,9 +172,14 @@ impl Builder<'_> {
 
     fn label_of(&mut self, offspring: &Offspring, event: &Event, variables: &[i64]) -> LabelId {
         let Some(label) = &offspring.label else { return event.label };
-        self.new_target = true;
-        self.stepper.awake.push(self.configuration.tree.node(event.region).parent);
-        label.eval(&self.moment.program.labels, variables)
+        let (label, tree) =
+            (label.eval(&self.moment.program.labels, variables), &self.configuration.tree);
+        // A root is not its own partner, so it may have been waiting for a second of its label.
+        let becomes_root = event.rule.splits() && tree.is_root(event.region);
+        self.new_target |=
+            tree.population(label) == 0 || becomes_root && tree.roots(label).len() < 2;
+        self.stepper.awake.push(tree.node(event.region).parent);
+        label
     }
 
     /// Copies a membrane with everything inside it.
