@@ -1,15 +1,16 @@
 //! Which rules can compete, within a membrane and across membranes.
 
 use petgraph::unionfind::UnionFind;
-use rayon::slice::ParallelSliceMut;
+use vesicle_model::List;
 
 use super::geography::Geography;
-use super::threads::spread;
+use super::threads::{KINDS, spread};
 use crate::circuit::Wired;
 use crate::program::alphabet::ID_LIMIT;
 use crate::program::index::RuleIndex;
 use crate::program::ranges::Ranges;
 use crate::program::rule::{Link, Place, Rule, Source};
+use crate::program::sorting::sort_by_id;
 use crate::program::{Halves, Kind, LabelId, Program, Stage};
 
 /// Things other than objects are competed for as ids beyond the alphabet.
@@ -23,9 +24,6 @@ const PAIRWISE: usize = 64;
 
 /// The most instances of which it is checked that the supply meets them.
 const SUPPLY_CHECKS: u64 = vesicle_model::work_limit(1 << 22);
-
-/// The kinds that one thread arranges at a time.
-const KINDS: usize = 512;
 
 /// Roughly the nanoseconds that a rule's functions take.
 const FUNCTION: u64 = 20_000;
@@ -62,7 +60,7 @@ impl Program {
 /// `exhaustive`, whatever is contested is joint.
 pub(super) fn arrange(program: &mut Program, exhaustive: bool) {
     let mut halved = false;
-    if program.kinds.iter().flat_map(|kind| &kind.rules).any(|rule| !rule.links.is_empty()) {
+    if program.kinds.iter().any(|kind| kind.deeds.links) {
         bind_links(program);
         // A circuit has all joint rules in one contest, and must make the same steps.
         halved = !exhaustive && program.mode.is_maximal() && !Wired::is_possible(program);
@@ -85,7 +83,7 @@ pub(super) fn arrange(program: &mut Program, exhaustive: bool) {
 fn judge_all(program: &Program, phase: usize, exhaustive: bool) -> Vec<Vec<Verdict>> {
     let geography = Geography::new(program);
     let (mut drawn, mut everywhere) = (vec![Vec::new(); program.kinds.len()], Vec::new());
-    for (number, kind) in program.kinds.iter().enumerate() {
+    for (number, kind) in program.kinds.iter().enumerate().filter(|(_, kind)| kind.deeds.links) {
         for rule in kind.rules.iter().filter(|rule| rule.phase == phase) {
             for (position, link) in rule.links.iter().enumerate().filter(|(_, link)| link.bound) {
                 match geography.reach(number, &link.place) {
@@ -105,8 +103,7 @@ fn judge_all(program: &Program, phase: usize, exhaustive: bool) -> Vec<Vec<Verdi
 
 /// For every link of the program in turn, whether its partner must be part of the choice.
 fn bound_links(program: &Program) -> Vec<bool> {
-    let splits: Vec<bool> =
-        program.kinds.iter().map(|kind| kind.rules.iter().any(Rule::splits)).collect();
+    let splits: Vec<bool> = program.kinds.iter().map(|kind| kind.deeds.splits).collect();
     let (geography, any_splits) = (Geography::new(program), splits.contains(&true));
     let (mut bound, mut patience) = (Vec::new(), SUPPLY_CHECKS);
     for (number, kind) in program.kinds.iter().enumerate() {
@@ -201,7 +198,7 @@ struct Verdict {
     /// Whether a rule of another membrane competes with it.
     drawn_on: bool,
     /// The rules that block all its instances.
-    blocked_by: Box<[u32]>,
+    blocked_by: List<u32>,
 }
 
 impl Verdict {
@@ -217,8 +214,9 @@ fn judge(
     drawn: [&Ranges; 2],
     exhaustive: bool,
 ) -> Vec<Verdict> {
-    let members =
-        (0..kind.rules.len() as u32).filter(|&rule| kind.rules[rule as usize].phase == phase);
+    let is_member =
+        |&rule: &u32| program.phases.is_empty() || kind.rules[rule as usize].phase == phase;
+    let members = (0..kind.rules.len() as u32).filter(is_member);
     let mut verdicts = Vec::with_capacity(kind.rules.len() / program.phase_count());
     verdicts.extend(members.map(|rule| Verdict {
         rule,
@@ -226,21 +224,22 @@ fn judge(
         fated: false,
         joint: false,
         drawn_on: false,
-        blocked_by: Box::default(),
+        blocked_by: List::new(),
     }));
     find_blockers(program, kind, &mut verdicts);
-    let splits = verdicts.iter().any(|verdict| kind.rules[verdict.rule as usize].splits());
+    let splits = kind.deeds.splits
+        && verdicts.iter().any(|verdict| kind.rules[verdict.rule as usize].splits());
 
     let mut rivals = UnionFind::new(verdicts.len());
     let (mut wants, mut first_ranked) = (Vec::with_capacity(2 * verdicts.len()), None);
     for (number, verdict) in verdicts.iter_mut().enumerate() {
         let rule = &kind.rules[verdict.rule as usize];
-        for ids in wanted_here(rule, splits) {
+        wanted_here(rule, splits).for_each(|ids| {
             verdict.drawn_on |= drawn.iter().any(|drawn| drawn.find(ids).is_some());
             verdict.contested |= ids.0 >= ID_LIMIT && ids.0 != FATE;
             verdict.fated |= ids.0 == FATE;
             wants.push((ids, number));
-        }
+        });
         verdict.joint |= verdict.drawn_on
             || rule.links.iter().any(|link| link.bound)
             || !program.mode.is_maximal();
@@ -295,7 +294,7 @@ fn judge(
 
 /// Sorts the wants, and splits them where no range bridges the gap.
 fn clusters(wants: &mut [(Ids, usize)]) -> impl Iterator<Item = &[(Ids, usize)]> {
-    wants.par_sort_unstable();
+    sort_by_id(wants, |want| want.0.0);
     let mut end = 0;
     wants.chunk_by(move |earlier, later| {
         end = earlier.0.1.max(end);
@@ -343,7 +342,7 @@ fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>, halved: bool) -> Stage {
         rule.uncontested = !contested && !fated && !joint;
         calm.get_mut(position as usize).into_iter().for_each(|calm| *calm = !contested);
         if !rule.nest.loops.is_empty() && !blocked_by.is_empty() {
-            rule.extras_mut().blocked_by = blocked_by.into();
+            rule.extras_mut().blocked_by = blocked_by.to_vec();
         }
         let computed = rule
             .extras()

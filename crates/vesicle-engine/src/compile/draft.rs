@@ -8,7 +8,7 @@ use super::frame::{Frame, Role};
 use super::mentions::{Mentions, misplaced};
 use super::structure::ends;
 use crate::program::rule::{
-    Binder, Effect, Extras, Guard, Link, Making, Need, Offspring, Place, Selection, Source, Term,
+    Binder, Effect, Guard, Link, Making, Need, Offspring, Place, Rule, Selection, Source, Term,
 };
 
 pub(super) struct Draft<'c, 'a, 'f> {
@@ -16,12 +16,12 @@ pub(super) struct Draft<'c, 'a, 'f> {
     mentions: &'c mut Mentions<'a>,
     frame: &'c mut Frame<'f>,
     pub links: Vec<Link>,
-    pub extras: Extras,
+    rule: &'c mut Rule,
     /// What the right side calls each binder, and its type.
     bound: Vec<(&'a str, Type)>,
 }
 
-pub(super) fn need(terms: Vec<Term>) -> Need {
+fn need(terms: Vec<Term>) -> Need {
     Need { terms: terms.into(), overlapping: false }
 }
 
@@ -45,22 +45,13 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
         compiler: &'c Compiler<'a>,
         mentions: &'c mut Mentions<'a>,
         frame: &'c mut Frame<'f>,
+        rule: &'c mut Rule,
     ) -> Self {
-        Draft {
-            compiler,
-            mentions,
-            frame,
-            links: Vec::new(),
-            extras: Extras::default(),
-            bound: Vec::new(),
-        }
+        Draft { compiler, mentions, frame, links: Vec::new(), rule, bound: Vec::new() }
     }
 
-    pub fn rewrite(
-        &mut self,
-        rewrite: &'a model::Rewrite,
-    ) -> Result<(Vec<Term>, Vec<Term>), Diagnostic> {
-        let consumed = self.left(&rewrite.left, None)?;
+    pub fn rewrite(&mut self, rewrite: &'a model::Rewrite) -> Result<(), Diagnostic> {
+        self.rule.consumed.terms = self.left(&rewrite.left, None)?.into();
         let mut drawn: Vec<&model::Place> = Vec::new();
         for parcel in &rewrite.drawn {
             let link = self.link(&drawn, parcel)?;
@@ -70,7 +61,7 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
             append(&mut self.links[link].consumed, terms);
             (self.links[link].bound, self.links[link].draws) = (true, true);
         }
-        let produced = self.right(&rewrite.right, None)?;
+        self.rule.produced = self.right(&rewrite.right, None)?.into();
         for parcel in &rewrite.sent {
             let link = self.link(&drawn, parcel)?;
             agree(&mut self.links[link].becomes, parcel)?;
@@ -78,9 +69,11 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
             append(&mut self.links[link].produced, terms);
             self.links[link].bound |= parcel.charge.is_some();
         }
-        self.extras.effect =
-            rewrite.effect.as_ref().map(|effect| self.effect(effect)).transpose()?;
-        Ok((consumed, produced))
+        if let Some(effect) = &rewrite.effect {
+            self.rule.extras_mut().effect = Some(self.effect(effect)?);
+        }
+        self.rule.becomes = rewrite.becomes;
+        Ok(())
     }
 
     /// The link of a place on the left side, or else a new one.
@@ -111,10 +104,7 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
         self.links.len() - 1
     }
 
-    pub fn exchange(
-        &mut self,
-        exchange: &'a model::Exchange,
-    ) -> Result<(Vec<Term>, Vec<Term>), Diagnostic> {
+    pub fn exchange(&mut self, exchange: &'a model::Exchange) -> Result<(), Diagnostic> {
         let (gives, takes) = if exchange.first.is_environment() {
             (&exchange.takes, &exchange.gives)
         } else {
@@ -123,18 +113,16 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
         let (owner, partner) = ends(exchange);
         let place = Place::Neighbour(self.compiler.label(self.frame, partner)?);
         let link = self.add_link(place);
-        let first = self.extras.binders.len();
+        let first = self.rule.extras().binders.len();
         let (given, taken) = (self.left(gives, None)?, self.left(takes, Some(link))?);
         if let Some(each) = gives.iter().find(|item| matches!(item, Item::Each { .. })) {
             return Err(misplaced(each, "in an exchange"));
         }
-        for (number, binder) in self.extras.binders.iter().enumerate().skip(first) {
-            let link = binder.link.xor(Some(link));
-            self.extras.makings.push(Making {
-                carrier: binder.carrier,
-                source: Source::Moved(number),
-                link,
-            });
+        for number in first..self.rule.extras().binders.len() {
+            let extras = self.rule.extras_mut();
+            let Binder { carrier, link: from, .. } = extras.binders[number];
+            let (source, link) = (Source::Moved(number), from.xor(Some(link)));
+            extras.makings.push(Making { carrier, source, link });
         }
         // A cell may find its partner only once it has divided, which wakes no other cell.
         let bound = owner.name.text == partner.name.text;
@@ -145,9 +133,12 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
             draws: !takes.is_empty(),
             ..self.links[link].clone()
         };
-        Ok((given, taken))
+        (self.rule.consumed, self.rule.produced) = (need(given), taken.into());
+        self.rule.exchange = true;
+        Ok(())
     }
 
+    #[inline(always)]
     fn left(&mut self, items: &'a [Item], link: Option<usize>) -> Result<Vec<Term>, Diagnostic> {
         let mut terms = Vec::with_capacity(items.len());
         for item in items {
@@ -156,7 +147,7 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
                     self.mentions.add_term(&mut terms, self.frame, object, count.as_deref())?
                 }
                 Item::Each { name, indices } if link.is_none() => {
-                    self.extras.each.push(self.mentions.each(self.frame, name, indices)?)
+                    self.rule.extras_mut().each.push(self.mentions.each(self.frame, name, indices)?)
                 }
                 Item::Bind { name, selection, variable } => {
                     self.bind(name, selection, variable, link, None)?
@@ -167,6 +158,7 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
         Ok(terms)
     }
 
+    #[inline(always)]
     fn right(&mut self, items: &'a [Item], link: Option<usize>) -> Result<Vec<Term>, Diagnostic> {
         let mut terms = Vec::with_capacity(items.len());
         for item in items {
@@ -181,7 +173,7 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
                     let source = Source::Computed(
                         scope.objects()[carrier].compile_product(scope, value, &locals)?,
                     );
-                    self.extras.makings.push(Making { carrier, source, link });
+                    self.rule.extras_mut().makings.push(Making { carrier, source, link });
                 }
                 other => return Err(misplaced(other, "on a right side")),
             }
@@ -255,7 +247,7 @@ impl<'c, 'a, 'f> Draft<'c, 'a, 'f> {
                 declared.list_type()
             },
         ));
-        self.extras.binders.push(Binder { carrier, selection, link, promoter });
+        self.rule.extras_mut().binders.push(Binder { carrier, selection, link, promoter });
         Ok(())
     }
 

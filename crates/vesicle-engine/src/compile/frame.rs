@@ -4,6 +4,7 @@
 
 use std::ops::ControlFlow;
 
+use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 use vesicle_model::{BinaryOp, Diagnostic, Domain, Element, Expr, ExprKind, Generator, Span};
 use vesicle_values::{Code, Scope, Type};
@@ -19,12 +20,12 @@ const WALK_LIMIT: u64 = vesicle_model::work_limit(1 << 32);
 /// The values of the enclosing variables, for each membrane or label that a statement holds in.
 #[derive(Debug)]
 pub(super) struct Contexts {
-    pub values: Vec<Indices>,
+    pub values: SmallVec<[Indices; 1]>,
     ranges: Vec<Interval>,
 }
 
 impl Contexts {
-    pub fn new(width: usize, values: Vec<Indices>) -> Contexts {
+    pub fn new(width: usize, values: SmallVec<[Indices; 1]>) -> Contexts {
         let range = |variable| {
             Interval::around(values.iter().map(|context: &Indices| i128::from(context[variable])))
         };
@@ -38,7 +39,7 @@ impl Contexts {
 
     /// For a statement at the top level.
     pub fn top() -> Contexts {
-        Contexts::new(0, vec![Indices::new()])
+        Contexts::new(0, smallvec![Indices::new()])
     }
 }
 
@@ -54,6 +55,13 @@ pub(super) enum Role {
 impl Role {
     fn allowed(self) -> Interval {
         if self == Role::Count { Interval { low: 0, high: u64::MAX.into() } } else { INTEGERS }
+    }
+
+    /// The value of a bare number that suits it.
+    #[inline]
+    pub fn literal(self, expr: &Expr) -> Option<u64> {
+        let ExprKind::Int(value) = expr.kind else { return None };
+        (self != Role::Condition && i128::from(value) <= self.allowed().high).then_some(value)
     }
 
     fn noun(self) -> &'static str {
@@ -91,6 +99,16 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// Leaves one statement for another in the same place.
+    #[inline]
+    pub fn restart(&mut self) {
+        let Nest { first, loops, filter, has_plain_lane } = &mut self.nest;
+        self.names.truncate(*first);
+        self.ranges.truncate(*first);
+        loops.clear();
+        (*filter, *has_plain_lane, self.reads) = (None, true, 0);
+    }
+
     pub fn variable(&self, name: &str) -> Option<usize> {
         self.names.iter().rposition(|known| known == name)
     }
@@ -109,6 +127,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Brings a generator's variables into scope.
+    #[inline]
     pub fn generate(&mut self, generator: &Generator) -> Result<(), Diagnostic> {
         for each in &generator.loops {
             let (name, span) = (&each.variable.text, each.variable.span);
@@ -151,11 +170,13 @@ impl<'a> Frame<'a> {
 
     /// The loops, in the order that suits kernels.
     #[inline]
-    pub fn into_nest(mut self) -> Nest {
+    pub fn take_nest(&mut self) -> Nest {
         if self.nest.has_plain_lane && self.nest.loops.len() > 1 {
             self.nest.choose_lane();
         }
-        self.nest
+        let Nest { first, has_plain_lane, .. } = self.nest;
+        let (loops, filter) = (std::mem::take(&mut self.nest.loops), self.nest.filter.take());
+        Nest { first, loops, filter, has_plain_lane }
     }
 
     /// There are no more instances than this in all contexts together.
@@ -240,13 +261,10 @@ impl<'a> Frame<'a> {
     /// An expression that is valid in its role on every instance, and bounds on its value.
     #[inline(always)]
     pub fn form(&mut self, expr: &Expr, role: Role) -> Result<(Form, Interval), Diagnostic> {
-        if let ExprKind::Int(value) = &expr.kind
-            && role != Role::Condition
-            && i128::from(*value) <= role.allowed().high
-        {
-            return Ok((Form::Constant(*value as i64), Interval::point((*value).into())));
+        match role.literal(expr) {
+            Some(value) => Ok((Form::Constant(value as i64), Interval::point(value.into()))),
+            None => self.computed_form(expr, role),
         }
-        self.computed_form(expr, role)
     }
 
     fn computed_form(&mut self, expr: &Expr, role: Role) -> Result<(Form, Interval), Diagnostic> {

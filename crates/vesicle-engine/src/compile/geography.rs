@@ -1,6 +1,7 @@
 //! Which kinds of membrane a rule can reach, as far as that is known before a run.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use crate::program::rule::{LabelRef, Place};
 use crate::program::{LabelId, Program};
@@ -8,15 +9,17 @@ use crate::program::{LabelId, Program};
 /// Longer lists of kinds count as everywhere, which keeps the analyses linear.
 const FEW: usize = 16;
 
+type Kinds = SmallVec<[usize; 2]>;
+
 pub(super) struct Geography<'a> {
     program: &'a Program,
     /// For each kind, those of its membranes' parents; `None` if rules can change that.
-    parents: Option<Vec<Vec<usize>>>,
-    by_name: HashMap<&'a str, Vec<usize>>,
+    parents: Option<Vec<Kinds>>,
+    by_name: HashMap<&'a str, Kinds>,
     has_children: Vec<bool>,
 }
 
-fn note(kinds: &mut Vec<usize>, kind: usize) {
+fn note(kinds: &mut Kinds, kind: usize) {
     if kinds.len() <= FEW && !kinds.contains(&kind) {
         kinds.push(kind);
     }
@@ -24,17 +27,17 @@ fn note(kinds: &mut Vec<usize>, kind: usize) {
 
 impl<'a> Geography<'a> {
     pub fn new(program: &'a Program) -> Geography<'a> {
-        let mut rules = program.kinds.iter().flat_map(|kind| &kind.rules);
-        let settled = !rules.any(|rule| rule.dissolves() || rule.labels_offspring());
+        let mut deeds = program.kinds.iter().map(|kind| kind.deeds);
+        let settled = !deeds.any(|deeds| deeds.dissolves || deeds.labels_offspring);
         let parents = settled.then(|| {
-            let mut parents = vec![Vec::new(); program.kinds.len()];
+            let mut parents = vec![Kinds::new(); program.kinds.len()];
             let kind = |region: usize| program.labels.get(program.founders[region].label).kind;
             for (region, founder) in program.founders.iter().enumerate().skip(1) {
                 note(&mut parents[kind(region)], kind(founder.parent as usize));
             }
             parents
         });
-        let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut by_name: HashMap<&str, Kinds> = HashMap::new();
         for ((name, _), label) in
             program.labels.0.iter().filter(|((_, indices), _)| !indices.is_empty())
         {
@@ -55,7 +58,7 @@ impl<'a> Geography<'a> {
                 Some(std::slice::from_ref(&self.program.labels.get(*label).kind))
             }
             LabelRef::Computed(label) => {
-                Some(self.by_name.get(label.0.as_str()).map_or(&[][..], Vec::as_slice))
+                Some(self.by_name.get(label.0.as_str()).map_or(&[][..], Kinds::as_slice))
             }
         }
         .filter(|kinds| kinds.len() <= FEW)

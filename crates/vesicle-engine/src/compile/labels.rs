@@ -44,6 +44,12 @@ impl Compiler<'_> {
         mut found: impl FnMut(LabelId),
     ) -> Result<LabelRef, Diagnostic> {
         let name = &label.name.text;
+        if label.indices.is_empty()
+            && let Some(plain) = self.program.labels.find(name.clone(), Indices::new())
+        {
+            found(plain);
+            return Ok(LabelRef::Fixed(plain));
+        }
         if !self.structure.declared.contains(&(name.clone(), label.indices.len())) {
             return Err(self.unknown_family(label));
         }
@@ -70,9 +76,11 @@ impl Compiler<'_> {
     }
 
     fn unknown_family(&self, label: &Label) -> Diagnostic {
-        let (name, declared) = (&label.name.text, &self.structure.declared);
-        let arity =
-            declared.iter().filter(|(known, _)| known == name).map(|(_, arity)| *arity).min();
+        let name = &label.name.text;
+        let plain = self.program.labels.0.keys().filter(|(_, indices)| indices.is_empty());
+        let others = self.structure.declared.iter().map(|(name, arity)| (name, *arity));
+        let declared = plain.map(|(name, _)| (name, 0)).chain(others);
+        let arity = declared.clone().filter(|(known, _)| *known == name).map(|it| it.1).min();
         match arity {
             Some(arity) => {
                 let (has, given) = (counted(arity as u64, "index"), label.indices.len());
@@ -81,7 +89,7 @@ impl Compiler<'_> {
             }
             None => {
                 let error = unknown(label.name.span, name)
-                    .suggest(name, declared.iter().map(|(name, _)| SmolStr::as_str(name)));
+                    .suggest(name, declared.map(|(name, _)| SmolStr::as_str(name)));
                 if name == "0" {
                     error.hint("the environment, which papers label 0, is `env`")
                 } else if error.hints.is_empty() {

@@ -1,23 +1,25 @@
 //! Finishing rules once objects have their ids, and refusing those that cannot be run.
 
+use std::mem::take;
+
 use vesicle_model::{Diagnostic, Mode};
 
 use super::Compiler;
 use super::frame::check_walk;
 use super::mentions::{Linker, Mentions};
 use super::probability::check_blocks;
-use super::threads::{BATCH, spread};
+use super::threads::{Run, batches, spread};
 use crate::program::rule::{Effect, Link, Place, Rule, Term};
 use crate::program::{Kind, LabelId, Program, Stock};
 use crate::store::{ENVIRONMENT, Multiset};
 use crate::tuning::Tuning;
 
 impl<'a> Compiler<'a> {
-    /// `batches` has what each [`BATCH`] of rules mentions.
-    pub(super) fn link(&mut self, batches: Vec<Mentions<'a>>) -> Result<(), Diagnostic> {
+    /// `mentions` are those of each of the [`batches`] of rules.
+    pub(super) fn link(&mut self, mut mentions: Vec<Mentions<'a>>) -> Result<(), Diagnostic> {
         let program = &mut self.program;
-        program.alphabet = self.mentions.lay_out(&batches)?;
-        let linker = Linker::new(std::mem::take(&mut self.mentions), &program.alphabet);
+        program.alphabet = self.mentions.lay_out(&mut mentions)?;
+        let linker = Linker::new(take(&mut self.mentions), &program.alphabet);
         let stocks = program
             .stocks
             .iter_mut()
@@ -27,40 +29,47 @@ impl<'a> Compiler<'a> {
         stocks.flat_map(|stock| &mut stock.terms).for_each(|term| linker.link(term));
         program.supply = set_of(&self.supply)?;
         program.sets = self.sets.values().map(|stocks| set_of(stocks)).collect::<Result<_, _>>()?;
-        let mut rules = Vec::new();
-        for kind in &mut program.kinds {
-            let outside = kind.is_environment();
-            rules.extend(kind.rules.iter_mut().map(|rule| (rule, outside)));
-        }
-        spread(rules.chunks_mut(BATCH).zip(batches), 1, |(rules, mentions)| {
-            let linker = Linker::new(mentions, &program.alphabet);
-            for (rule, outside) in rules {
-                link_rule(&linker, &program.supply, rule, *outside);
-            }
-        });
         // Whether each label is on a root, and whether it is on an inner membrane.
         let mut placed = vec![[false; 2]; program.labels.0.len()];
         program.founders[1..].iter().for_each(|founder| {
             placed[founder.label.0 as usize][usize::from(founder.parent != ENVIRONMENT)] = true
         });
-        let created = program.kinds.iter().flat_map(|kind| &kind.rules).any(Rule::labels_offspring);
-        for kind in &program.kinds {
+        let created = program.kinds.iter().any(|kind| kind.deeds.labels_offspring);
+        let stand = |kind: &Kind| {
+            let mut places = kind.labels.iter().map(|label| placed[label.0 as usize]);
             let only_roots = !created
                 && !kind.labels.is_empty()
-                && kind.labels.iter().all(|label| placed[label.0 as usize] == [true, false]);
-            let may_be_root =
-                kind.labels.iter().any(|label| placed[label.0 as usize] != [false, true]);
+                && places.clone().all(|place| place == [true, false]);
+            (only_roots, places.any(|place| place != [false, true]))
+        };
+        let standing = Vec::from_iter(program.kinds.iter().map(stand));
+        // Each rule is checked while it is in the cache, against a program that is without rules.
+        let mut rules = Vec::from_iter(program.kinds.iter_mut().map(|kind| take(&mut kind.rules)));
+        let batches = batches(rules.iter_mut()).into_iter().zip(mentions);
+        let errors = spread(batches, 1, |(runs, mentions)| {
+            let (linker, mut errors) = (Linker::new(mentions, &program.alphabet), Vec::new());
+            for Run { kind: number, rules, .. } in runs {
+                let (kind, (only_roots, may_be_root)) = (&program.kinds[number], standing[number]);
+                for rule in rules {
+                    link_rule(&linker, &program.supply, rule, kind.is_environment());
+                    if let Err(error) = check_place(program, kind, rule, only_roots)
+                        .and_then(|()| check_bounded(program, kind, rule, may_be_root))
+                    {
+                        errors.push((number, error));
+                    }
+                }
+            }
+            errors
+        });
+        program.kinds.iter_mut().zip(rules).for_each(|(kind, rules)| kind.rules = rules);
+        let mut errors = errors.into_iter().flatten().peekable();
+        for (number, kind) in program.kinds.iter().enumerate() {
             if program.has_blocks {
                 self.errors.extend(check_blocks(program, kind));
             }
-            let errors = spread(kind.rules.chunks(BATCH), 1, |rules| {
-                Vec::from_iter(rules.iter().filter_map(|rule| {
-                    check_place(program, kind, rule, only_roots)
-                        .and_then(|()| check_bounded(program, kind, rule, may_be_root))
-                        .err()
-                }))
-            });
-            self.errors.extend(errors.into_iter().flatten());
+            while let Some((_, error)) = errors.next_if(|(kind, _)| *kind == number) {
+                self.errors.push(error);
+            }
         }
         Ok(())
     }
@@ -92,7 +101,7 @@ fn link_rule(linker: &Linker, supply: &Multiset, rule: &mut Rule, outside: bool)
     if outside {
         for need in rule.guards.iter_mut().map(|guard| &mut guard.need).chain([&mut rule.consumed])
         {
-            need.terms = std::mem::take(&mut need.terms).into_iter().filter(may_run_out).collect();
+            need.terms = take(&mut need.terms).into_iter().filter(may_run_out).collect();
         }
     }
     link_all(&mut rule.produced);

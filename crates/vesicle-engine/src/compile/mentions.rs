@@ -1,5 +1,6 @@
 //! Objects, as statements mention them. Ids are laid out once all mentions are known.
 
+use smol_str::SmolStr;
 use vesicle_model::{Diagnostic, Expr, Item, Name, Span, Symbol};
 
 use super::frame::{Frame, Role};
@@ -15,7 +16,7 @@ use crate::program::rule::{Driver, Each, Need, Pin, Term};
 type Index = (Form, i64, i64);
 
 /// The range of each index of a family; none where it was only ever `*`.
-type Extents = Vec<Option<Interval>>;
+type Extents = Box<[Option<Interval>]>;
 
 #[derive(Debug)]
 struct Mention {
@@ -25,15 +26,19 @@ struct Mention {
 }
 
 /// By name and number of indices, with each family's first mention.
-type Families<'a> = IndexMap<(&'a str, usize), (Span, Extents)>;
+type Families<'a> = IndexMap<(&'a SmolStr, usize), (Span, Extents)>;
 
 /// What some statements mention. Each batch of rules has its own, so threads share none.
 #[derive(Debug, Default)]
 pub(super) struct Mentions<'a> {
     families: Families<'a>,
+    /// The family last met, by a hash of its name that is nearly free.
+    recent: [u32; 32],
     mentions: Vec<Mention>,
     /// `None` for a `*`.
     indices: Vec<Option<Index>>,
+    /// Where each family is in the alphabet, once that is laid out.
+    positions: Vec<usize>,
 }
 
 /// Mentions whose families have their ids.
@@ -69,8 +74,8 @@ impl<'a> Mentions<'a> {
     ) -> Result<(), Diagnostic> {
         let mention =
             self.mention(frame, &object.name, object.span, object.indices.iter().map(Some))?;
-        let term = terms.push_mut(one_copy(mention, object.span));
-        if let Some(count) = count {
+        push_with(terms, || one_copy(mention, object.span));
+        if let Some((count, term)) = count.zip(terms.last_mut()) {
             let (count, range) = frame.form(count, Role::Count)?;
             (term.count, term.positive) = (count, range.low > 0);
         }
@@ -105,13 +110,15 @@ impl<'a> Mentions<'a> {
         Ok(Each { corner: one_copy(mention, name.span), axes: Box::default() })
     }
 
-    fn mention<'e>(
+    /// The position of a family, which may be new.
+    #[inline(never)]
+    fn family(
         &mut self,
-        frame: &mut Frame,
+        frame: &Frame,
         name: &'a Name,
         span: Span,
-        indices: impl ExactSizeIterator<Item = Option<&'e Expr>>,
-    ) -> Result<u32, Diagnostic> {
+        arity: usize,
+    ) -> Result<usize, Diagnostic> {
         if frame.scope.objects().iter().any(|carrier| carrier.name() == name.text) {
             let hint = format!(
                 "write `{0}(x)` to take one or to make one, and `all {0}(xs)` to take them all",
@@ -121,34 +128,66 @@ impl<'a> Mentions<'a> {
                 Diagnostic::error(name.span, format!("`{}` carries a value", name.text)).hint(hint)
             );
         }
-        let (key, at) = ((name.text.as_str(), indices.len()), self.indices.len() as u32);
-        let family = (self.families.get_index_of(&key))
-            .unwrap_or_else(|| self.families.insert_full(key, (span, vec![None; key.1])).0);
+        let entry = self.families.entry((&name.text, arity));
+        let family = entry.index();
+        entry.or_insert_with(|| (span, vec![None; arity].into()));
+        Ok(family)
+    }
+
+    #[inline(always)]
+    fn mention<'e>(
+        &mut self,
+        frame: &mut Frame,
+        name: &'a Name,
+        span: Span,
+        indices: impl ExactSizeIterator<Item = Option<&'e Expr>>,
+    ) -> Result<u32, Diagnostic> {
+        let (key, at) = ((&name.text, indices.len()), self.indices.len() as u32);
+        let slot =
+            name.text.bytes().fold(key.1, |sum, byte| sum ^ usize::from(byte)) % self.recent.len();
+        let mut family = self.recent[slot] as usize;
+        if self.families.get_index(family).is_none_or(|(known, _)| *known != key) {
+            family = self.family(frame, name, span, key.1)?;
+            self.recent[slot] = family as u32;
+        }
         for (index, known) in indices.zip(&mut self.families[family].1) {
             let Some(index) = index else {
                 self.indices.push(None);
                 continue;
             };
-            let (form, range) = frame.form(index, Role::Index)?;
-            widen(known, range);
-            self.indices.push(Some((form, range.low as i64, range.high as i64)));
+            // Apart, a number is never copied through memory.
+            if let Some(value) = Role::Index.literal(index) {
+                widen(known, Interval::point(value.into()));
+                let value = value as i64;
+                push_with(&mut self.indices, || Some((Form::Constant(value), value, value)));
+            } else {
+                let (form, range) = frame.form(index, Role::Index)?;
+                widen(known, range);
+                self.indices.push(Some((form, range.low as i64, range.high as i64)));
+            }
         }
         self.mentions.push(Mention { family: family as u32, at });
         Ok(self.mentions.len() as u32 - 1)
     }
 
     /// Gives each family of these mentions, and of the `later` ones, its block of ids.
-    pub fn lay_out(&self, later: &[Mentions<'a>]) -> Result<Alphabet, Diagnostic> {
-        let mut families = self.families.clone();
-        for (&key, (span, ranges)) in later.iter().flat_map(|batch| &batch.families) {
-            let (_, known) = families.entry(key).or_insert_with(|| (*span, ranges.clone()));
-            let both =
-                known.iter_mut().zip(ranges).filter_map(|(known, range)| Some((known, (*range)?)));
-            both.for_each(|(known, range)| widen(known, range));
+    pub fn lay_out(&mut self, later: &mut [Mentions<'a>]) -> Result<Alphabet, Diagnostic> {
+        let (mut alphabet, mut merged) = (Alphabet::default(), Vec::<(Span, Extents)>::new());
+        for batch in [self].into_iter().chain(later) {
+            for ((name, arity), (span, ranges)) in std::mem::take(&mut batch.families) {
+                let entry = alphabet.families.entry((name.clone(), arity));
+                batch.positions.push(entry.index());
+                match merged.get_mut(entry.index()) {
+                    Some((_, known)) => (known.iter_mut().zip(ranges))
+                        .filter_map(|(known, range)| Some((known, range?)))
+                        .for_each(|(known, range)| widen(known, range)),
+                    None => merged.push((span, ranges)),
+                }
+                entry.or_default();
+            }
         }
-        let (mut alphabet, mut first) = (Alphabet::default(), 0);
-        alphabet.families.reserve(families.len());
-        for ((name, arity), (span, ranges)) in families {
+        let mut first = 0;
+        for (((name, _), family), (span, ranges)) in alphabet.families.iter_mut().zip(merged) {
             check_name(name, span)?;
             let mut size: u64 = 1;
             let axis = |range: &Option<Interval>| {
@@ -167,11 +206,17 @@ impl<'a> Mentions<'a> {
                     Diagnostic::limit(span, message).hint("narrow their ranges, or use fewer")
                 );
             }
-            alphabet.families.insert((name.into(), arity), Family { first, axes });
+            *family = Family { first, axes };
             first += size;
         }
         Ok(alphabet)
     }
+}
+
+/// Makes room first, so that the value is built in its place: a copy would stall the processor.
+#[inline(always)]
+fn push_with<T>(list: &mut Vec<T>, make: impl FnOnce() -> T) {
+    list.extend(std::iter::once_with(make));
 }
 
 #[inline]
@@ -186,8 +231,8 @@ fn widen(known: &mut Option<Interval>, range: Interval) {
 
 impl<'m> Linker<'m> {
     pub fn new(mentions: Mentions<'m>, alphabet: &'m Alphabet) -> Self {
-        let family = |&(name, arity): &(&str, usize)| &alphabet.families[&(name.into(), arity)];
-        Linker { families: mentions.families.keys().map(family).collect(), mentions }
+        let families = mentions.positions.iter().map(|&at| &alphabet.families[at]).collect();
+        Linker { families, mentions }
     }
 
     fn parts(&self, term: &Term) -> (&Family, impl Iterator<Item = (&Axis, Option<&Index>)>) {
@@ -227,8 +272,9 @@ impl<'m> Linker<'m> {
     /// Links the terms, and finds out whether two can be one object.
     pub fn link_need<'t>(&self, need: &mut Need, others: impl Iterator<Item = &'t Term>) {
         need.terms.iter_mut().for_each(|term| self.link(term));
-        let mut reaches: smallvec::SmallVec<[_; 4]> =
-            need.terms.iter().map(|term| term.reach).chain(others.map(|term| term.reach)).collect();
+        let mut reaches = smallvec::SmallVec::<[_; 4]>::new();
+        need.terms.iter().for_each(|term| reaches.push(term.reach));
+        others.for_each(|term| reaches.push(term.reach));
         reaches.sort_unstable();
         need.overlapping = reaches.windows(2).any(|pair| pair[1].0 <= pair[0].1);
     }

@@ -183,11 +183,12 @@ impl<'a> Compiler<'a> {
         names: &[SmolStr],
         only_plain: Option<&str>,
     ) -> Vec<Stock> {
-        let compile = |objects| {
+        let mut stocks = Vec::with_capacity(statements.len());
+        for objects in statements {
             let stock = self.stock(objects, Frame::new(self.scope, contexts, names), only_plain);
-            self.report(stock)
-        };
-        statements.iter().filter_map(compile).collect()
+            stocks.extend(self.report(stock));
+        }
+        stocks
     }
 
     fn stock(
@@ -234,6 +235,6 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
-        Ok(Stock { span: objects.span, nest: frame.into_nest(), terms, values })
+        Ok(Stock { span: objects.span, nest: frame.take_nest(), terms, values })
     }
 }

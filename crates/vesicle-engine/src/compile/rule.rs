@@ -3,79 +3,49 @@
 use vesicle_model::{self as model, Action, BinaryOp, Diagnostic, Mode, Name};
 
 use super::Compiler;
-use super::draft::{Draft, need};
+use super::draft::Draft;
 use super::frame::{Frame, Role};
 use super::mentions::Mentions;
-use crate::program::RuleId;
 use crate::program::form::Form;
 use crate::program::rule::{Rule, Selection};
 
 impl<'a> Compiler<'a> {
-    /// The rule, but for its loops, which stay in `frame`.
+    /// Fills in a blank rule, but for its id and its loops, which stay in `frame`.
     #[inline]
     pub(super) fn rule(
         &self,
         mentions: &mut Mentions<'a>,
         frame: &mut Frame,
-        id: RuleId,
         rule: &'a model::Rule,
-    ) -> Result<Rule, Diagnostic> {
-        let (phase, groups) = self.tags(rule)?;
-        let mut draft = Draft::new(self, mentions, frame);
-        let promoters = rule.promoters.iter().map(|items| (items, false));
-        let guards = promoters.chain(rule.inhibitors.iter().map(|items| (items, true)));
-        let guards = guards
-            .enumerate()
-            .map(|(number, (items, inhibits))| draft.guard(number, items, inhibits))
-            .collect::<Result<_, _>>()?;
-        let (consumed, produced, becomes) = match &rule.action {
-            Action::Rewrite(rewrite) => {
-                draft.rewrite(rewrite).map(|(left, right)| (left, right, rewrite.becomes))?
-            }
-            Action::Exchange(exchange) => {
-                draft.exchange(exchange).map(|(left, right)| (left, right, None))?
-            }
-        };
-        let Draft { links, mut extras, .. } = draft;
-        extras.probability =
-            rule.probability.as_ref().map(|chance| frame.probability(chance)).transpose()?;
-        let takes_list = extras
-            .binders
-            .iter()
-            .any(|binder| binder.takes() && !matches!(binder.selection, Selection::One));
-        let is_plain = extras.each.is_empty()
-            && extras.binders.is_empty()
-            && extras.makings.is_empty()
-            && extras.effect.is_none()
-            && extras.probability.is_none();
-        let mut compiled = Rule {
-            id,
-            span: rule.span,
-            phase,
-            nest: Default::default(),
-            when: rule.when,
-            guards,
-            consumed: need(consumed),
-            produced: produced.into(),
-            links: links.into(),
-            becomes,
-            once: rule.once || takes_list || self.system.mode == Mode::Flat,
-            exchange: matches!(rule.action, Action::Exchange(_)),
-            cap: groups
-                .iter()
-                .map(|&group| self.program.group_bounds[group])
-                .min()
-                .unwrap_or(u64::MAX),
-            groups,
-            competes_with_itself: false,
-            uncontested: false,
-            has_variants: false,
-            extras: (!is_plain).then(|| Box::new(extras)),
-        };
-        if compiled.once || compiled.splits() {
-            compiled.cap = compiled.cap.min(1);
+        compiled: &mut Rule,
+    ) -> Result<(), Diagnostic> {
+        if !rule.tags.is_empty() || !self.system.phases.is_empty() {
+            (compiled.phase, compiled.groups) = self.tags(rule)?;
         }
-        Ok(compiled)
+        let mut draft = Draft::new(self, mentions, frame, compiled);
+        let mut guards = Vec::with_capacity(rule.promoters.len() + rule.inhibitors.len());
+        for (all, inhibits) in [(&rule.promoters, false), (&rule.inhibitors, true)] {
+            for items in all {
+                guards.push(draft.guard(guards.len(), items, inhibits)?);
+            }
+        }
+        match &rule.action {
+            Action::Rewrite(rewrite) => draft.rewrite(rewrite)?,
+            Action::Exchange(exchange) => draft.exchange(exchange)?,
+        }
+        compiled.links = draft.links.into();
+        if let Some(chance) = &rule.probability {
+            compiled.extras_mut().probability = Some(frame.probability(chance)?);
+        }
+        let mut binders = compiled.extras().binders.iter();
+        let takes_list =
+            binders.any(|binder| binder.takes() && !matches!(binder.selection, Selection::One));
+        (compiled.span, compiled.when, compiled.guards) = (rule.span, rule.when, guards.into());
+        compiled.once = rule.once || takes_list || self.system.mode == Mode::Flat;
+        let most = if compiled.once || compiled.splits() { 1 } else { u64::MAX };
+        let bounds = compiled.groups.iter().map(|&group| self.program.group_bounds[group]);
+        compiled.cap = bounds.fold(most, u64::min);
+        Ok(())
     }
 
     /// The rule's phase and groups.

@@ -1,6 +1,7 @@
 //! Unfolding the membranes, and finding which bodies of rules hold for which labels.
 
 use hashbrown::HashSet;
+use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 use vesicle_model::{self as model, Action, Charge, Diagnostic, Generator, Part};
 
@@ -18,7 +19,7 @@ const MEMBRANE_LIMIT: u64 = vesicle_model::work_limit(1 << 25);
 /// Rules that are written together and hold for the same labels.
 #[derive(Debug, Default)]
 pub(super) struct Section<'a> {
-    pub rules: Vec<&'a model::Rule>,
+    pub rules: SmallVec<[&'a model::Rule; 2]>,
     pub priorities: &'a [model::Priority],
     /// The variables of the generators around it.
     pub names: Vec<SmolStr>,
@@ -33,10 +34,11 @@ pub(super) struct Structure<'a> {
     /// In written order.
     pub sections: Vec<Section<'a>>,
     /// For each label, its sections with the values of their variables.
-    pub holding: Vec<Vec<(usize, Indices)>>,
+    pub holding: Vec<SmallVec<[(usize, Indices); 1]>>,
     /// The `priority` statements at the top level.
     pub priorities: Vec<&'a model::Priority>,
-    /// The families of labels that are written anywhere, even if they have no member.
+    /// The families of labels that are written anywhere, even if they have no member. A plain
+    /// name that some membrane has is left out.
     pub declared: HashSet<(SmolStr, usize)>,
 }
 
@@ -45,7 +47,7 @@ struct Unfolded {
     names: Vec<SmolStr>,
     contexts: Contexts,
     /// For each instance, the instance around it and its label.
-    instances: Vec<(usize, LabelId)>,
+    instances: SmallVec<[(usize, LabelId); 1]>,
 }
 
 /// The label of the membrane that an exchange belongs to, and of its other end.
@@ -59,8 +61,14 @@ pub(super) fn ends(exchange: &model::Exchange) -> (&model::Label, &model::Label)
 
 impl<'a> Compiler<'a> {
     pub(super) fn unfold(&mut self) {
+        // A guess that spares growing: a long file has a label for each section.
+        let parts = &self.system.parts;
+        let sets = parts.iter().filter(|part| !matches!(part, Part::Exchange(_))).count() + 1;
+        self.program.labels.0.reserve(sets);
+        self.program.stocks.reserve(sets);
+        self.structure.holding.reserve(sets);
+        self.structure.sections.reserve(parts.len());
         self.intern_label("env".into(), Indices::new());
-        self.structure.declared.insert(("env".into(), 0));
         self.program.stocks.push(Vec::new());
         let environment = Founder {
             label: LabelId::ENVIRONMENT,
@@ -69,13 +77,14 @@ impl<'a> Compiler<'a> {
             stocks: 0,
             context: Indices::new(),
         };
-        let mut founders = vec![environment];
+        let mut founders = Vec::with_capacity(sets);
+        founders.push(environment);
         let top = Unfolded {
             names: Vec::new(),
             contexts: Contexts::top(),
-            instances: vec![(0, LabelId::ENVIRONMENT)],
+            instances: smallvec![(0, LabelId::ENVIRONMENT)],
         };
-        for part in &self.system.parts {
+        for part in parts {
             match part {
                 Part::Environment(environment) => {
                     let supply =
@@ -94,7 +103,7 @@ impl<'a> Compiler<'a> {
                 Part::Exchange(rule) => self
                     .structure
                     .sections
-                    .push(Section { rules: vec![rule], ..Section::default() }),
+                    .push(Section { rules: smallvec![rule], ..Section::default() }),
                 Part::Priority(priority) => self.structure.priorities.push(priority),
             }
         }
@@ -157,9 +166,12 @@ impl<'a> Compiler<'a> {
         generator: &Generator,
         around: &Unfolded,
     ) -> Option<Unfolded> {
-        self.structure.declared.insert((label.name.text.clone(), label.indices.len()));
         let unfolded = check_name(&label.name.text, label.name.span)
             .and_then(|()| self.try_instances(label, generator, around));
+        if !label.indices.is_empty() || !unfolded.as_ref().is_ok_and(|it| !it.instances.is_empty())
+        {
+            self.structure.declared.insert((label.name.text.clone(), label.indices.len()));
+        }
         self.report(unfolded)
     }
 
@@ -191,7 +203,7 @@ impl<'a> Compiler<'a> {
         }
         let indices = label.indices.iter().map(|index| Ok(frame.form(index, Role::Index)?.0));
         let indices = indices.collect::<Result<Vec<_>, Diagnostic>>()?;
-        let (mut values, mut instances) = (Vec::new(), Vec::new());
+        let (mut values, mut instances) = (SmallVec::new(), SmallVec::new());
         frame.walk(label.span, |outer, variables| {
             self.unfolded += 1;
 
@@ -211,7 +223,7 @@ impl<'a> Compiler<'a> {
         let entry = self.program.labels.0.entry((name, indices));
         let label = LabelId(entry.index() as u32);
         entry.or_default();
-        self.structure.holding.resize_with(self.program.labels.0.len(), Vec::new);
+        self.structure.holding.resize_with(self.program.labels.0.len(), SmallVec::new);
         label
     }
 
@@ -222,13 +234,16 @@ impl<'a> Compiler<'a> {
         label: Option<&'a model::Label>,
         unfolded: &Unfolded,
     ) {
-        let belongs_here = |rule: &&model::Rule| match &rule.action {
+        let belongs_here = |rule: &model::Rule| match &rule.action {
             Action::Rewrite(_) => true,
             Action::Exchange(exchange) => {
                 label.is_some_and(|label| ends(exchange).0.same_as(label))
             }
         };
-        let (rules, elsewhere): (Vec<_>, Vec<_>) = body.rules.iter().partition(belongs_here);
+        let (mut rules, mut elsewhere) = (SmallVec::with_capacity(body.rules.len()), Vec::new());
+        for rule in &body.rules {
+            if belongs_here(rule) { rules.push(rule) } else { elsewhere.push(rule) }
+        }
         let Structure { sections, holding, .. } = &mut self.structure;
         if !rules.is_empty() || !body.priorities.is_empty() {
             let mut section = Section {
@@ -252,7 +267,9 @@ impl<'a> Compiler<'a> {
             sections.push(section);
         }
         sections.extend(
-            elsewhere.into_iter().map(|rule| Section { rules: vec![rule], ..Section::default() }),
+            elsewhere
+                .into_iter()
+                .map(|rule| Section { rules: smallvec![rule], ..Section::default() }),
         );
     }
 
@@ -298,7 +315,11 @@ impl<'a> Compiler<'a> {
 
 /// Renumbers founders so that each is followed by all that it contains, as in the file.
 fn parents_first(founders: Vec<Founder>) -> Vec<Founder> {
-    let mut children = vec![Vec::new(); founders.len()];
+    // Only a statement with several instances breaks that order.
+    if founders.is_sorted_by(|a, b| a.stocks < b.stocks) {
+        return founders;
+    }
+    let mut children = vec![SmallVec::<[usize; 2]>::new(); founders.len()];
     for (number, founder) in founders.iter().enumerate().skip(1) {
         children[founder.parent as usize].push(number);
     }

@@ -52,9 +52,16 @@ pub(crate) struct Alphabet {
 }
 
 impl Alphabet {
-    pub fn spell(&self, id: u64) -> Spelled<'_> {
+    /// The name and the family of an object.
+    #[inline]
+    pub fn family(&self, id: u64) -> (&str, &Family) {
         let position = self.families.partition_point(|_, family| family.first <= id) - 1;
         let ((name, _), family) = self.families.get_index(position).expect("just found");
+        (name, family)
+    }
+
+    pub fn spell(&self, id: u64) -> Spelled<'_> {
+        let (name, family) = self.family(id);
         let indices = family.axes.iter().map(|axis| axis.index(id - family.first)).collect();
         Spelled { name, indices }
     }

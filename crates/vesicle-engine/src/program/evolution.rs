@@ -3,6 +3,7 @@
 //! Active membranes spend nearly all their uses on such rules, and with the table one pass over a
 //! membrane's objects applies them all.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use vesicle_model::Charge;
@@ -19,9 +20,9 @@ const SCATTERS: u64 = 1 << 62;
 /// Ids this close together are scanned as one range.
 const NEAR: u64 = 16;
 
-/// One table for each charge.
+/// One table for each charge, or one for all if no rule tests it.
 #[derive(Clone, Debug)]
-pub(crate) struct Evolution([Table; 3]);
+pub(crate) struct Evolution(Box<[Table]>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Table {
@@ -61,11 +62,13 @@ impl Evolution {
         barred: impl Fn(u32) -> bool,
     ) -> Evolution {
         let (first, last) = (triggered[0].0, triggered[triggered.len() - 1].0);
+        let tests_charge = Cell::new(false);
         let table = |charge| {
             let mut table: Box<[u64]> = (first..=last).collect();
             for &(object, position) in triggered {
                 let (rule, slot) =
                     (&rules[position as usize], &mut table[(object - first) as usize]);
+                tests_charge.set(tests_charge.get() || rule.when.is_some());
                 if rule.when.is_none_or(|when| when == charge) {
                     let alone = *slot == object && !barred(position);
                     *slot = entry(rule, position, object)
@@ -75,11 +78,15 @@ impl Evolution {
             }
             Table::new(first, table)
         };
-        Evolution(Charge::ALL.map(table))
+        let neutral = table(Charge::Neutral);
+        Evolution(match tests_charge.get() {
+            true => [neutral, table(Charge::Positive), table(Charge::Negative)].into(),
+            false => [neutral].into(),
+        })
     }
 
     pub fn table(&self, charge: Charge) -> &Table {
-        &self.0[charge as usize]
+        self.0.get(charge as usize).unwrap_or(&self.0[0])
     }
 }
 

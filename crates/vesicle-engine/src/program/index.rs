@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::evolution::Evolution;
 use super::roster::Roster;
 use super::rule::Rule;
+use super::sorting::sort_by_id;
 
 /// Some rules of a kind, arranged so that a membrane tries few that are not applicable.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,9 @@ pub(crate) struct RuleIndex {
 impl RuleIndex {
     /// `chosen` are positions in `rules`, in the order in which schemas are to be tried.
     pub fn new(rules: &[Rule], chosen: &[u32], barred: impl Fn(u32) -> bool) -> Self {
+        if chosen.is_empty() {
+            return Self::default();
+        }
         let triggers = |position: u32| {
             let rule = &rules[position as usize];
             let required = rule.required().filter(|_| rule.extras().blocked_by.is_empty());
@@ -38,7 +42,7 @@ impl RuleIndex {
             }
         }
         let mut wanted: Vec<u64> = offers.iter().map(|offer| offer.0).collect();
-        wanted.sort_unstable();
+        sort_by_id(&mut wanted, |&id| id);
         let shared = wanted.chunk_by(u64::eq).filter(|same| same.len() > 1);
         let shared: Vec<(u64, usize)> = shared.map(|same| (same[0], same.len())).collect();
         // The object that the fewest rules need wakes the fewest in vain; a catalyst wakes all.
@@ -49,7 +53,7 @@ impl RuleIndex {
         index
             .triggered
             .extend(by_rule.filter_map(|own| own.iter().min_by_key(|it| popularity(&it.0))));
-        index.triggered.sort_unstable();
+        sort_by_id(&mut index.triggered, |entry| entry.0);
         if let Some((first, last)) = index.reach()
             && last - first <= 16 * index.triggered.len() as u64 + 64
         {

@@ -10,6 +10,7 @@ pub(crate) mod probability;
 pub(crate) mod ranges;
 pub(crate) mod roster;
 pub(crate) mod rule;
+pub(crate) mod sorting;
 
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
@@ -125,12 +126,22 @@ impl Stage {
     }
 }
 
+/// What any of some rules does. Looking through many rules for it would be slow.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Deeds {
+    pub links: bool,
+    pub splits: bool,
+    pub dissolves: bool,
+    pub labels_offspring: bool,
+}
+
 /// The rules that some labels have in common, such as all of `row[i]`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Kind {
     pub labels: Vec<LabelId>,
     /// In written order.
     pub rules: Vec<Rule>,
+    pub deeds: Deeds,
     /// One, unless priorities use the labels' variables.
     pub orders: Vec<Order>,
     pub stages: Vec<Stage>,
@@ -232,6 +243,12 @@ impl Program {
     /// An object's name and indices.
     pub fn object(&self, id: ObjectId) -> Spelled<'_> {
         self.alphabet.spell(id.0)
+    }
+
+    /// An object's name, its number of indices, and the last object that has both.
+    pub fn family_of(&self, id: ObjectId) -> (&str, usize, ObjectId) {
+        let (name, family) = self.alphabet.family(id.0);
+        (name, family.axes.len(), ObjectId(family.last()))
     }
 
     /// The object with this name and these indices, unless the system can never hold it.
