@@ -66,15 +66,11 @@ impl<'a> Held<'a> {
 
     /// By name and then indices.
     pub fn objects(&self) -> impl Iterator<Item = (Spelled<'a>, u128)> {
-        let family = |entry: &(ObjectId, u64)| {
-            let object = self.program.object(entry.0);
-            (object.name(), object.indices().len())
-        };
         // Ids ascend within a family, so only whole families need sorting.
         let (mut families, mut rest) = (Vec::new(), &self.objects[..]);
-        while let Some(key) = rest.first().map(family) {
-            let (members, after) = rest.split_at(rest.partition_point(|each| family(each) == key));
-            families.push((key, members));
+        while let Some((name, arity, last)) = rest.first().map(|it| self.program.family_of(it.0)) {
+            let (members, after) = rest.split_at(rest.partition_point(|each| each.0 <= last));
+            families.push(((name, arity), members));
             rest = after;
         }
         families.sort_by_key(|(key, _)| *key);

@@ -55,7 +55,7 @@ impl Selection {
             }
             "all" => {
                 self.environment = true;
-                self.labels.extend(program.labels());
+                self.labels = program.labels().collect();
             }
             _ => return Err(unknown(program, wanted)),
         }
