@@ -1,6 +1,6 @@
 //! Files with more rules than one thread lowers or compiles at a time.
 
-use vesicle::{Format, Model};
+use vesicle::{Format, Limits, Model};
 
 use crate::harness::{after, end, fails, file, load, skin, warns};
 
@@ -15,6 +15,29 @@ fn a_family_spans_the_indices_of_all_rules() {
     assert_eq!(after(1000, &skin(chain)), "1: s[-4000]");
     let last = "@ms(1) = s{9990}; [s{i} --> s{i+1}]'1 : 0 <= i < 10000; [s{10000} --> end{7}]'1;";
     assert_eq!(end(&skin(last)), "1: end[7]");
+}
+
+#[test]
+fn objects_that_share_some_indices_stay_apart() {
+    let names = ["a", "a{0}", "a{-1}", "a{7}", "a{8}", "a{0,0}", "a{0,8}", "a{8,0}", "a{0,0,0}"];
+    let rules = lines(2 * names.len(), |n| format!("[{} --> z]'1;", names[n % names.len()]));
+    assert_eq!(load(&skin(&rules)).compile().unwrap().program().rules().count(), names.len());
+}
+
+#[test]
+fn batches_may_end_inside_any_section_of_any_kind() {
+    // Each label passes an object along a chain that three statements write.
+    let section = |n: usize| {
+        let rules = lines(700, |rule| format!("a[{0}] -> a[{0} + 1];", n / 3 * 700 + rule));
+        format!("rules h{} {{ {rules} }}", n % 3)
+    };
+    let cells = lines(3, |n| format!("cell h{n} {{ objects a[0]; }}"));
+    let mut run = Model::parse(cells + &lines(9, section)).unwrap().start(0).unwrap();
+    run.run(Limits::default()).unwrap();
+    assert_eq!(run.steps(), 2100);
+    let last = run.compiled().program().find_object("a", &[2100]).unwrap();
+    let held = run.simulation().membranes().map(|view| Vec::from_iter(view.objects()));
+    assert_eq!(Vec::from_iter(held), [[(last, 1)]; 3]);
 }
 
 #[test]
@@ -87,6 +110,13 @@ fn threads_that_parse_ahead_change_nothing() {
         ("", "[p -> q{7/2}]'h0;", "", "p -> q[3]"),
         ("", "[p --> q{1/0}]'h0;", "", "zero"),
         ("", "[p q]'h0;", "", "expected `,`"),
+        ("", "(3) [p*0, q --> q*2, q]'h{1}; (4) [r --> s]'h{1};", "", "q -> q^3"),
+        ("", "[p --> q{2^3}]'h0;", "", "read as a power"),
+        ("", "[p --> q*(7/2*2)]'h0;", "", "different systems"),
+        ("@ms(h0) = o;", "@ms(h0) += p{2}*3;", "", "o p[2]^3"),
+        ("@ms(h0) = o;", "@ms(h0) = p;", "", "throws away"),
+        ("", "@mu(h1) += [p]'h2;", "", "membrane h2"),
+        ("", "@ms(h7) = p;", "", "labelled `h7`"),
     ] {
         let rules = lines(3000, |n| if n == 1700 { odd.into() } else { rule(n) });
         let text = file("transition", &format!("@mu = [[]'h1]'h0; {before} {rules} {after}"));

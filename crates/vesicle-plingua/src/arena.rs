@@ -47,6 +47,11 @@ impl<T: Copy> Arena<T> {
         }
     }
 
+    /// With room for a little more than `nodes`.
+    pub fn for_about(nodes: usize) -> Self {
+        Arena(Vec::with_capacity(nodes + nodes / 16))
+    }
+
     pub fn all(&self) -> &[T] {
         &self.0
     }

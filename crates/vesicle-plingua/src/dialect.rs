@@ -32,7 +32,7 @@ impl FromStr for Dialect {
 }
 
 /// What a file's text shows.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Evidence {
     /// For each dialect, the first thing that only it allows.
     only_in: [Option<Span>; 2],

@@ -1,5 +1,6 @@
 //! What running a script leaves: a structure, multisets and rules with no variables in them.
 
+use smallvec::SmallVec;
 use vesicle_model::{Charge, Span};
 
 use crate::arena::{Arena, Slice};
@@ -103,7 +104,7 @@ pub struct Node {
     pub charge: Charge,
     /// The objects written inside `@mu`.
     pub terms: Slice<Term>,
-    pub children: Vec<usize>,
+    pub children: SmallVec<[usize; 2]>,
     pub depth: usize,
     pub span: Span,
 }
@@ -171,6 +172,10 @@ impl Ground {
         ground.terms.reserve(total(|part| part.items.all().len()));
         ground.membranes.reserve(total(|part| part.membranes.all().len()));
         ground.rules.reserve(total(|part| part.rules.all().len()));
+        let fillings = total(|part| part.fillings.all().len());
+        ground.stocks.reserve(fillings);
+        ground.labels.reserve(fillings);
+        ground.tree.reserve(fillings);
         ground
     }
 
@@ -191,7 +196,7 @@ impl Ground {
 
     /// Whether two lists of terms are one multiset.
     pub fn same_terms(&self, a: Slice<Term>, b: Slice<Term>) -> bool {
-        a.len() == b.len() && total(&self.terms[a]) == total(&self.terms[b])
+        a.len() == b.len() && (a.is_empty() || total(&self.terms[a]) == total(&self.terms[b]))
     }
 
     /// Calls `each` for the terms of some contents, at any depth.

@@ -30,8 +30,8 @@ pub fn load(sources: &mut Sources, path: &Path, text: String, read: &Read) -> Fa
     let mut loader = Loader { syntax, sources, read, open, done };
     let globals = loader.file(path, text, false);
     let Loader { syntax, sources, .. } = loader;
-    if syntax.header.is_none()
-        && let Some(comment) = sources.file(syntax.start).and_then(comment_over_header)
+    if syntax.heading.header.is_none()
+        && let Some(comment) = sources.file(syntax.heading.start).and_then(comment_over_header)
     {
         return advise(
             comment,
@@ -50,7 +50,7 @@ impl Loader<'_> {
     fn file(&mut self, path: &Path, text: String, in_module: bool) -> Fallible<Slice<Statement>> {
         let file = self.sources.add(path.to_string_lossy(), text);
         if self.open.is_empty() {
-            self.syntax.start = file.span(0..0);
+            self.syntax.heading.start = file.span(0..0);
         }
         let first = self.syntax.includes.len();
         let body = parse(file, &mut self.syntax, in_module)?;

@@ -46,8 +46,13 @@ const RIGHT_ARROWS: [char; 2] = ['→', '⟶'];
 const DOUBLE_QUOTES: [char; 3] = ['"', '“', '”'];
 
 impl<'a> Lexer<'a> {
-    pub fn new(file: &'a SourceFile, at: usize) -> Self {
-        Lexer { text: &file.text, start: file.start, at }
+    pub fn new(file: &'a SourceFile, range: std::ops::Range<usize>) -> Self {
+        Lexer { text: &file.text[..range.end], start: file.start, at: range.start }
+    }
+
+    /// Goes on from the end of a token.
+    pub fn skip_past(&mut self, token: Span) {
+        self.at = (token.end - self.start) as usize;
     }
 
     pub fn text(&self, span: Span) -> &'a str {
@@ -82,6 +87,7 @@ impl<'a> Lexer<'a> {
                 }
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => self.name(1),
                 b'0'..=b'9' => self.number(),
+                b'*' if self.byte(1) != b'=' => self.take(1, Kind::Operator(Operator::Multiply)),
                 b'-' if (self.byte(1), self.byte(2)) == (b'-', b'>') => self.take(3, Kind::Arrow),
                 _ => match self.rare() {
                     Some(kind) => kind,

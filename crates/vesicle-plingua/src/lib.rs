@@ -16,8 +16,10 @@ mod parser;
 mod report;
 mod standard;
 mod syntax;
+mod threads;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use vesicle_model::{Diagnostic, Sources, System};
 use vesicle_values::Arguments;
@@ -74,14 +76,21 @@ impl Script {
             .map_err(|fault| vec![*fault])
     }
 
-    /// Evaluates the globals, of which `arguments` come first, and runs `main`.
+    /// Evaluates the globals, of which `arguments` come first, and runs `main`. The last
+    /// holder of a script gives its memory to the system.
     ///
     /// # Errors
     /// What stopped it, which may be that the dialects disagree and the file shows neither.
-    pub fn build(&self, arguments: &Arguments, options: Options) -> Result<Built, Vec<Diagnostic>> {
+    pub fn build(
+        self: Arc<Self>,
+        arguments: &Arguments,
+        options: Options,
+    ) -> Result<Built, Vec<Diagnostic>> {
         with_stack(|| {
             let mut outcome = dialect::interpret(&self.0, arguments, options)?;
-            let system = lower::lower(&self.0, &mut outcome).map_err(|fault| vec![*fault])?;
+            let heading = self.0.heading.clone();
+            drop(self);
+            let system = lower::lower(&heading, &mut outcome).map_err(|fault| vec![*fault])?;
             Ok(Built { system, warnings: outcome.warnings.finish(), is_random: outcome.is_random })
         })
     }

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use hashbrown::DefaultHashBuilder;
+use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -12,6 +12,22 @@ pub type Set<K> = indexmap::IndexSet<K, DefaultHashBuilder>;
 /// A name or a string.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Word(u32);
+
+impl Word {
+    fn new(position: usize, text: &str) -> Word {
+        Word((position as u32) << 1 | u32::from(text.starts_with('$')))
+    }
+
+    /// Among all words.
+    pub fn position(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    /// Whether it starts with `$`.
+    pub fn has_sigil(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
 
 /// A name and its number of indices: `m` and `m{3}` are unrelated.
 pub type Family = (Word, usize);
@@ -50,21 +66,32 @@ impl Key {
 }
 
 #[derive(Clone, Default)]
-pub struct Names(Set<SmolStr>);
+pub struct Names {
+    all: Set<SmolStr>,
+    /// Most names are short, and are found faster as one number than as a text.
+    short: HashMap<u64, Word>,
+}
 
 impl Names {
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Word {
-        self.find(text).unwrap_or_else(|| Word(self.0.insert_full(text.into()).0 as u32))
+        if text.len() >= size_of::<u64>() {
+            return add(&mut self.all, text);
+        }
+        let number = text.bytes().fold(1, |number, byte| number << 8 | u64::from(byte));
+        match self.short.get(&number) {
+            Some(&word) => word,
+            None => *self.short.entry(number).or_insert(add(&mut self.all, text)),
+        }
     }
 
-    /// Returns what each of the other's words is here.
-    pub fn intern_all(&mut self, other: &Names) -> impl Fn(Word) -> Word + use<> {
-        let words: Vec<Word> = other.0.iter().map(|text| self.intern(text)).collect();
-        move |word| words[word.0 as usize]
+    /// What each of the other's words is here, by its position.
+    pub fn intern_all(&mut self, other: &Names) -> Vec<Word> {
+        other.all.iter().map(|text| self.intern(text)).collect()
     }
 
     pub fn find(&self, text: &str) -> Option<Word> {
-        self.0.get_index_of(text).map(|index| Word(index as u32))
+        self.all.get_index_of(text).map(|position| Word::new(position, text))
     }
 
     /// As P-Lingua writes it.
@@ -85,10 +112,15 @@ impl Names {
     }
 }
 
+#[inline(never)]
+fn add(all: &mut Set<SmolStr>, text: &str) -> Word {
+    Word::new(all.get_index_of(text).unwrap_or_else(|| all.insert_full(text.into()).0), text)
+}
+
 impl std::ops::Index<Word> for Names {
     type Output = SmolStr;
 
     fn index(&self, word: Word) -> &SmolStr {
-        &self.0[word.0 as usize]
+        &self.all[word.position()]
     }
 }

@@ -45,6 +45,10 @@ impl Warnings {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Adds those of a later part of the same work.
     pub fn append(&mut self, later: Warnings) {
         for (topic, (places, shown)) in later.0 {

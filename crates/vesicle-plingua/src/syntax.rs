@@ -27,20 +27,26 @@ pub struct Syntax {
     /// By name and number of parameters.
     pub modules: Map<Family, Module>,
     pub includes: Vec<Include>,
-    /// Rules that other threads have parsed, as the globals of each. They use the names above.
+    /// Statements that were parsed ahead, as the globals of each. They use the names above.
     pub stretches: Vec<Syntax>,
-    /// `@model<name>`
-    pub header: Option<(Word, Span)>,
+    pub heading: Heading,
     /// `!name { ... }`: the shapes of rules in each group.
     pub groups: Map<Word, Vec<Rule>>,
-    /// `@model(name) = ...;`
-    pub models: Map<Word, Vec<Member>>,
     /// The variables that some expression reads.
     pub read: HashSet<Family>,
     /// The first place that gives each variable a value.
     pub bound: HashMap<Family, Binding>,
     pub evidence: Evidence,
     pub warnings: Warnings,
+}
+
+/// What a script says of its model.
+#[derive(Clone, Default)]
+pub struct Heading {
+    /// `@model<name>`
+    pub header: Option<(Word, Span)>,
+    /// `@model(name) = ...;`
+    pub models: Map<Word, Vec<Member>>,
     /// The start of the first file.
     pub start: Span,
 }
@@ -68,6 +74,7 @@ pub struct Include {
 }
 
 /// A part of a model's definition.
+#[derive(Clone)]
 pub enum Member {
     Group(Word, Span),
     /// `@n{...}`
@@ -149,6 +156,7 @@ pub enum Feature {
 
 /// One side of a rule, or the inside of a membrane.
 #[derive(Clone, Copy, Default)]
+#[repr(align(8))]
 pub struct Contents {
     pub items: Slice<Item>,
     pub membranes: Slice<Membrane>,

@@ -44,6 +44,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn rule(&mut self, rule: &syntax::Rule) -> Fallible<Rule> {
         let left = self.contents(rule.left, Slice::default(), rule.span)?;
         let right = self.contents(rule.right, left.membranes, rule.span)?;
@@ -117,7 +118,7 @@ impl Interpreter<'_> {
                         count.map_or(Ok(1), |count| self.count(&self.syntax.exprs[count]))?;
                     let mut key = Key::plain(name);
                     self.complete(&mut key, indices, span)?;
-                    self.add_term(draft, &mut key, count, span)?;
+                    self.add_term(draft, &key, count, span)?;
                 }
                 Item::Dissolve => draft.dissolves = true,
                 Item::Ranged(contents, iteration) => {
@@ -169,7 +170,7 @@ impl Interpreter<'_> {
     #[inline(always)]
     fn complete(&mut self, key: &mut Key, indices: Slice<Expr>, span: Span) -> Fallible<()> {
         self.index(key, indices)?;
-        if self.out.names[key.name].starts_with('$')
+        if key.name.has_sigil()
             && let Value::Text(text) = self.load(&Key::plain(key.name), true, span)
         {
             key.name = text;
@@ -177,13 +178,8 @@ impl Interpreter<'_> {
         Ok(())
     }
 
-    fn add_term(
-        &mut self,
-        draft: &mut Draft,
-        key: &mut Key,
-        count: u64,
-        span: Span,
-    ) -> Fallible<()> {
+    #[inline(always)]
+    fn add_term(&mut self, draft: &mut Draft, key: &Key, count: u64, span: Span) -> Fallible<()> {
         self.work += 1;
         if count == 0 {
             return Ok(());
@@ -208,6 +204,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn address(
         &mut self,
         address: Slice<syntax::Label>,

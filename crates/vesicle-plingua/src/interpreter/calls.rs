@@ -24,7 +24,11 @@ impl<'a> Interpreter<'a> {
                 false => format!("write one that calls its modules: {}", listed(self.signatures())),
             };
             let first = syntax.modules.first().map(|(_, module)| module.span);
-            return advise(first.unwrap_or(syntax.start), "this file has no module `main`", hint);
+            return advise(
+                first.unwrap_or(syntax.heading.start),
+                "this file has no module `main`",
+                hint,
+            );
         };
         self.block(syntax.globals)?;
         self.shapes()?;

@@ -10,9 +10,15 @@ use crate::report::{Fallible, fail};
 use crate::syntax::{Expr, ExprKind, Operation, Operator};
 
 impl Interpreter<'_> {
+    /// Most expressions are bare numbers, which are not worth a call.
+    #[inline(always)]
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Fallible<Value> {
-        let (exprs, span) = (&self.syntax.exprs, expr.span);
         self.work += 1;
+        if let ExprKind::Int(int) = expr.kind { Ok(Value::Int(int)) } else { self.compute(expr) }
+    }
+
+    fn compute(&mut self, expr: &Expr) -> Fallible<Value> {
+        let (exprs, span) = (&self.syntax.exprs, expr.span);
         match expr.kind {
             ExprKind::Int(int) => Ok(Value::Int(int)),
             ExprKind::Real(real) => self.rounded(real, span),

@@ -60,7 +60,9 @@ impl Interpreter<'_> {
         };
         let mut parents = self.labelled.get(&parent.label).cloned().unwrap_or_default();
         self.work += parents.len() as u64;
-        parents.retain(|&node| parent.environment.is_none() || ground.tree[node].address == parent);
+        parents.retain(|&mut node| {
+            parent.environment.is_none() || ground.tree[node].address == parent
+        });
         if parents.is_empty() && self.variables.missing.is_empty() {
             let label = ground.spell_label(parent.label, &self.out.names);
             return fail(span, format!("no membrane is labelled `{label}` yet"));
@@ -90,7 +92,7 @@ impl Interpreter<'_> {
             return fail(span, "`@d` stands only on the right side of a rule");
         }
         let (charge, terms) = (membrane.charge(), contents.terms);
-        tree.push(Node { address, charge, terms, children: Vec::new(), depth, span });
+        tree.push(Node { address, charge, terms, children: Default::default(), depth, span });
         self.work += 1;
         self.labelled.entry(address.label).or_default().push(number);
         for child in 0..contents.membranes.len() {

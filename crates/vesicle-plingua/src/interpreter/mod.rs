@@ -12,6 +12,7 @@ mod variables;
 
 use hashbrown::HashMap;
 use rand::SeedableRng;
+use smallvec::SmallVec;
 use vesicle_model::{Diagnostic, Span};
 use vesicle_values::{Arguments, Rng};
 
@@ -50,7 +51,7 @@ struct Interpreter<'a> {
     loops: Vec<(Span, u64)>,
     called: Set<Span>,
     /// The nodes of the tree with each label.
-    labelled: HashMap<LabelId, Vec<usize>>,
+    labelled: HashMap<LabelId, SmallVec<[usize; 2]>>,
     /// For each object, where it last stood in a multiset.
     slots: Vec<u32>,
 }

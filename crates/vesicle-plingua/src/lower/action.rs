@@ -1,6 +1,6 @@
 //! What one ground rule does, as seen from the membrane that it belongs to.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use vesicle_model::{
     Action, Charge, Effect, Exchange, List, Offspring, Parcel, Place, Rewrite, Span, list,
 };
@@ -55,12 +55,18 @@ impl<'a> Lowering<'a> {
         }))
     }
 
-    pub(super) fn rewrite(&mut self, rule: &Rule, subject: &Membrane) -> Fallible<(Rewrite, Kind)> {
+    /// Fills in a blank `rewrite`.
+    pub(super) fn rewrite(
+        &mut self,
+        rule: &Rule,
+        subject: &Membrane,
+        rewrite: &mut Rewrite,
+    ) -> Fallible<Kind> {
         if self.source(rule).is_some() {
-            return Ok((self.movement(rule, subject), Kind::Movement));
+            *rewrite = self.movement(rule, subject);
+            return Ok(Kind::Movement);
         }
-        let mut rewrite =
-            Rewrite { left: self.multiset(subject.contents.terms), ..Rewrite::default() };
+        rewrite.left = self.multiset(subject.contents.terms);
         let (draws, sends) = (!rule.left.terms.is_empty(), !rule.right.terms.is_empty());
         if draws {
             rewrite.drawn = list([self.parcel(rule.left.terms, Place::Out, None, rule.span)]);
@@ -79,14 +85,14 @@ impl<'a> Lowering<'a> {
                 "Vesicle does not run a rule that names children of a membrane that it divides or removes",
             );
         }
-        let kind = match results {
+        Ok(match results {
             [] => {
                 rewrite.right = self.multiset(rule.right.terms);
                 rewrite.effect = Some(Effect::Dissolve);
                 Kind::Dissolution
             }
             [result] => {
-                self.transform(subject, result, &mut rewrite)?;
+                self.transform(subject, result, rewrite)?;
                 match (&rewrite.effect, draws, sends) {
                     (Some(Effect::Dissolve), ..) => Kind::Dissolution,
                     (Some(_), ..) => Kind::Creation,
@@ -106,8 +112,7 @@ impl<'a> Lowering<'a> {
                 rewrite.effect = Some(Effect::Divide(daughters.collect::<Fallible<_>>()?));
                 Kind::Division
             }
-        };
-        Ok((rewrite, kind))
+        })
     }
 
     /// A rule that keeps its membrane, unless by `@d`.
@@ -131,6 +136,10 @@ impl<'a> Lowering<'a> {
         }
         rewrite.right = self.multiset(after.contents.terms);
         rewrite.becomes = (before.sign != after.sign).then(|| after.charge());
+        rewrite.effect = after.contents.dissolves.then_some(Effect::Dissolve);
+        if before.contents.membranes.is_empty() && after.contents.membranes.is_empty() {
+            return Ok(());
+        }
         let (kept, created) = self.children(before, after);
         if kept.len() < before.contents.membranes.len() {
             return advise(
@@ -168,23 +177,27 @@ impl<'a> Lowering<'a> {
         }
         let created = created.iter().map(|child| self.offspring(child, None));
         let created = created.collect::<Fallible<List<_>>>()?;
-        rewrite.effect = match (after.contents.dissolves, created.is_empty()) {
-            (true, false) => return fail(after.span, "a rule cannot both create and dissolve"),
-            (true, true) => Some(Effect::Dissolve),
-            (false, false) => Some(Effect::Create(created)),
-            (false, true) => None,
-        };
+        if !created.is_empty() && rewrite.effect.replace(Effect::Create(created)).is_some() {
+            return fail(after.span, "a rule cannot both create and dissolve");
+        }
         Ok(())
     }
 
     pub(super) fn children(&self, before: &Membrane, after: &Membrane) -> Children<'a> {
         let (mut kept, mut created): Children = Default::default();
-        if after.contents.membranes.is_empty() {
-            return (kept, created);
+        let membranes = &self.ground.membranes;
+        let (old, new) =
+            (&membranes[before.contents.membranes], &membranes[after.contents.membranes]);
+        match (old, new) {
+            (_, []) => return (kept, created),
+            ([old], [new]) if old.address == new.address => {
+                return (smallvec![(old, new)], created);
+            }
+            _ => {}
         }
-        let old = self.ground.membranes[before.contents.membranes].iter();
-        let mut old: hashbrown::HashMap<_, _> = old.map(|child| (child.address, child)).collect();
-        for child in &self.ground.membranes[after.contents.membranes] {
+        let mut old: hashbrown::HashMap<_, _> =
+            old.iter().map(|child| (child.address, child)).collect();
+        for child in new {
             match old.remove(&child.address) {
                 Some(old) => kept.push((old, child)),
                 None => created.push(child),

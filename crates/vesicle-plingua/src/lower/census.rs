@@ -24,14 +24,16 @@ impl Lowering<'_> {
             Store::Region(address) => Some((*address, stock.span)),
             _ => None,
         });
-        let written = ground.membranes.all().iter().map(|each| (each.address, each.span));
-        let planted = ground.tree.iter().map(|node| (node.address, node.span));
-        // The shapes of a model come first, and their labels are variables.
-        for (address, span) in written.skip(ground.shape_membranes).chain(planted).chain(regions) {
-            self.check_address(address, span)?;
-        }
-        for membrane in ground.membranes.all() {
+        for (number, membrane) in ground.membranes.all().iter().enumerate() {
             census[membrane.address.label as usize].is_charged |= !membrane.is_neutral();
+            // The shapes of a model come first, and their labels are variables.
+            if number >= ground.shape_membranes {
+                self.check_address(membrane.address, membrane.span)?;
+            }
+        }
+        let planted = ground.tree.iter().map(|node| (node.address, node.span));
+        for (address, span) in planted.chain(regions) {
+            self.check_address(address, span)?;
         }
         for node in &ground.tree {
             census[node.address.label as usize].first += 1;
@@ -44,6 +46,7 @@ impl Lowering<'_> {
                 &ground.membranes[rule.left.membranes],
                 &ground.membranes[rule.right.membranes],
             ) {
+                ([_], [after]) if after.contents.membranes.is_empty() => continue,
                 ([before], [after]) => self.children(before, after).1,
                 (_, daughters) => daughters.iter().collect(),
             };

@@ -13,7 +13,6 @@ mod structure;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use smol_str::{SmolStr, ToSmolStr};
 use vesicle_model::{
     Choice, Expr, ExprKind, Item, Multiset, Name, Priorities, Span, Symbol, System, UnaryOp,
@@ -23,17 +22,17 @@ use crate::arena::Slice;
 use crate::ground::{Address, Ground, Label, LabelId, Term};
 use crate::interpreter::Outcome;
 use crate::names::{Key, Names};
-use crate::objects::ObjectId;
 use crate::report::{Fallible, Warnings, advise};
 use crate::standard::Kind;
-use crate::syntax::Syntax;
-use crate::with_stack;
+use crate::syntax::Heading;
+use crate::threads::both;
 use census::Census;
 use environments::{Environments, Site};
 use model::Model;
+use repeats::repeats;
 
 /// The rules that one thread takes at a time: about a millisecond's work.
-const BATCH: usize = 4096;
+const BATCH: usize = 2048;
 
 /// Each thread has a clone, with warnings of its own.
 #[derive(Clone)]
@@ -55,13 +54,13 @@ struct Lowering<'a> {
 }
 
 #[tracing::instrument(skip_all)]
-pub fn lower(syntax: &Syntax, outcome: &mut Outcome) -> Fallible<System> {
+pub fn lower(heading: &Heading, outcome: &mut Outcome) -> Fallible<System> {
     let Outcome { ground, names, warnings, .. } = outcome;
-    let Some((name, header)) = syntax.header else {
+    let Some((name, header)) = heading.header else {
         let hint = "start it with a line such as `@model<transition>`";
-        return advise(syntax.start, "this file does not name its model", hint);
+        return advise(heading.start, "this file does not name its model", hint);
     };
-    let model = Model::new(syntax, ground, names, (name, header))?;
+    let model = Model::new(heading, ground, names, (name, header))?;
     let by_chance = ground.rules.iter().find(|rule| rule.chance().is_some());
     let is_probabilistic = model.has(Kind::Movement) || by_chance.is_some() && model.is_custom();
     if let Some(rule) = by_chance.filter(|_| !is_probabilistic) {
@@ -86,35 +85,31 @@ pub fn lower(syntax: &Syntax, outcome: &mut Outcome) -> Fallible<System> {
         is_probabilistic,
         environments: environments.into(),
         site: Site::Outside,
-        has_charges: ground.membranes.all().iter().any(|each| !each.is_neutral()),
+        has_charges: false,
         census: Arc::default(),
     };
-    lowering.census = lowering.take_census()?.into();
+    let is_large = ground.rules.len() > BATCH;
+    let (census, repeats) = both(is_large, || lowering.take_census(), || repeats(ground));
+    lowering.census = census?.into();
+    lowering.has_charges = lowering.census.iter().any(|label| label.is_charged);
     let mut system =
-        System { priorities: Priorities::Weak, span: syntax.start, ..System::default() };
-    lowering.structure(&mut system)?;
+        System { priorities: Priorities::Weak, span: heading.start, ..System::default() };
     if is_probabilistic {
+        lowering.structure(&mut system)?;
         system.choice = Choice::Dcba;
-        lowering.population_rules(&mut system)?;
+        lowering.population_rules(&repeats, &mut system)?;
     } else {
-        lowering.rules(&mut system)?;
+        let mut later = lowering.clone();
+        let (shelves, structure) =
+            both(is_large, || later.rules(&repeats), || lowering.structure(&mut system));
+        structure?;
+        lowering.warnings.append(later.warnings);
+        lowering.shelve_all(shelves?, &mut system.parts);
     }
     system.alphabets = lowering.alphabets()?;
     system.groups = lowering.model.bounds();
     warnings.append(lowering.warnings);
     Ok(system)
-}
-
-/// The results in order. A lone batch is left to this thread, so a small file starts no pool.
-fn in_batches<T: Send, R: Send>(
-    batches: impl Iterator<Item = T>,
-    work: impl Fn(T) -> R + Sync,
-) -> Vec<R> {
-    let batches = Vec::from_iter(batches);
-    match batches.len() {
-        0 | 1 => batches.into_iter().map(work).collect(),
-        _ => batches.into_par_iter().map(|batch| with_stack(|| work(batch))).collect(),
-    }
 }
 
 fn natural(number: u64, span: Span) -> Expr {
@@ -129,19 +124,19 @@ fn integer(number: i64, span: Span) -> Expr {
     }
 }
 
+#[inline]
+fn indices(key: &Key, span: Span) -> Box<[Expr]> {
+    key.indices.iter().map(|&index| integer(index, span)).collect()
+}
+
+#[inline]
 fn plain(text: SmolStr, span: Span) -> Symbol {
     Symbol { name: Name { text, span }, indices: Box::default(), span }
 }
 
 impl Lowering<'_> {
-    #[inline(always)]
     fn symbol(&self, key: &Key, span: Span) -> Symbol {
-        let name = Name { text: self.names[key.name].clone(), span };
-        Symbol {
-            name,
-            indices: key.indices.iter().map(|&index| integer(index, span)).collect(),
-            span,
-        }
+        Symbol { indices: indices(key, span), ..plain(self.names[key.name].clone(), span) }
     }
 
     fn label(&mut self, address: Address, span: Span) -> Symbol {
@@ -172,16 +167,27 @@ impl Lowering<'_> {
         parts.collect::<Vec<_>>().join(",")
     }
 
-    #[inline(always)]
-    fn item(&self, object: ObjectId, count: u64, span: Span) -> Item {
-        let object = self.symbol(&self.ground.objects[object], span);
-        Item::Copies { object, count: (count != 1).then(|| natural(count, span).into()) }
+    fn multiset(&self, terms: Slice<Term>) -> Multiset {
+        self.items(&self.ground.terms[terms])
     }
 
-    fn multiset(&self, terms: Slice<Term>) -> Multiset {
-        self.ground.terms[terms]
-            .iter()
-            .map(|term| self.item(term.object, term.count, term.span))
-            .collect()
+    /// Indices and counts are added in place, which is twice as fast as moving finished items.
+    fn items(&self, terms: &[Term]) -> Multiset {
+        let bare = |term: &Term| {
+            let text = self.names[self.ground.objects[term.object].name].clone();
+            Item::Copies { object: plain(text, term.span), count: None }
+        };
+        let mut items = Vec::from_iter(terms.iter().map(bare));
+        for (item, term) in items.iter_mut().zip(terms) {
+            let Item::Copies { object, count } = item else { continue };
+            let key = &self.ground.objects[term.object];
+            if !key.indices.is_empty() {
+                object.indices = indices(key, term.span);
+            }
+            if term.count != 1 {
+                *count = Some(natural(term.count, term.span).into());
+            }
+        }
+        items
     }
 }

@@ -9,7 +9,7 @@ use crate::ground::{Ground, Rule, total};
 use crate::names::{Map, Names, Word};
 use crate::report::{Fallible, Warnings, fail, listed};
 use crate::standard::{self, Kind, Objects, Standard};
-use crate::syntax::{Member, Syntax};
+use crate::syntax::{Heading, Member};
 
 pub struct Model<'a> {
     ground: &'a Ground,
@@ -40,12 +40,12 @@ fn tag(bound: usize) -> SmolStr {
 
 impl<'a> Model<'a> {
     pub fn new(
-        syntax: &Syntax,
+        heading: &Heading,
         ground: &'a Ground,
         names: &'a Names,
         (word, span): (Word, Span),
     ) -> Fallible<Self> {
-        let (name, definition) = (names[word].as_str(), syntax.models.get(&word));
+        let (name, definition) = (names[word].as_str(), heading.models.get(&word));
         let mut model = Model {
             ground,
             names,
@@ -68,7 +68,7 @@ impl<'a> Model<'a> {
                 model.groups.insert("exclusive", group);
             }
         } else {
-            let defined = syntax.models.keys().map(|&name| names[name].as_str());
+            let defined = heading.models.keys().map(|&name| names[name].as_str());
             let known: Vec<&str> =
                 defined.chain(standard::names().map(|name| name as &str)).collect();
             let error = Diagnostic::error(
@@ -155,9 +155,11 @@ impl<'a> Model<'a> {
             }
             Some(name) => self.groups.get(name),
             None => {
-                let outline = self.is_defined.then(|| Outline::new(self.ground, rule));
-                let fits =
-                    |shape: &Shape<'a>| outline.as_ref().is_some_and(|rule| shape.fits(rule));
+                let mut outline = Outline::default();
+                if self.is_defined {
+                    outline.trace(self.ground, rule);
+                }
+                let fits = |shape: &Shape<'a>| shape.fits(&outline);
                 (self.groups.values())
                     .find(|group| group.kinds.contains(&kind) || group.shapes.iter().any(fits))
             }

@@ -7,7 +7,7 @@ use vesicle_model::{Body, Expr, ExprKind, Parcel, Part, Place, Rewrite, RuleSet,
 
 use super::Lowering;
 use super::environments::Site;
-use super::repeats::{digest_terms, repeats};
+use super::repeats::digest_terms;
 use crate::ground::{Address, Contents, LabelId, Membrane, Rule, Weight};
 use crate::names::Map;
 use crate::report::{Fallible, fail};
@@ -24,10 +24,14 @@ pub fn probability(chance: f64, span: Span) -> Expr {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn population_rules(&mut self, system: &mut System) -> Fallible<()> {
+    pub(super) fn population_rules(
+        &mut self,
+        repeats: &[bool],
+        system: &mut System,
+    ) -> Fallible<()> {
         let mut shelves: Map<(LabelId, Site), (Span, Body)> = Map::default();
         let mut strangers: Map<LabelId, Span> = Map::default();
-        for rule in self.possible_rules()? {
+        for rule in self.possible_rules(repeats)? {
             self.visit_membranes(rule, &mut |membrane| {
                 if self.census[membrane.address.label as usize].first == 0 {
                     strangers.entry(membrane.address.label).or_insert(membrane.span);
@@ -38,7 +42,9 @@ impl<'a> Lowering<'a> {
                 self.site = site;
                 let shelf = shelves.entry((owner.address.label, site));
                 let (_, body) = shelf.or_insert_with(|| (owner.span, Body::default()));
-                body.rules.extend(self.rule(rule, owner)?);
+                if !self.rule(rule, owner, body.rules.push_mut(Default::default()))? {
+                    body.rules.pop();
+                }
             }
         }
         for (label, span) in strangers {
@@ -56,9 +62,9 @@ impl<'a> Lowering<'a> {
 
     /// Those with a chance, less the repeats that their block has no room for. A repeat that fits
     /// is an outcome of its own, which the parameters have made equal to another.
-    fn possible_rules(&mut self) -> Fallible<Vec<&'a Rule>> {
+    fn possible_rules(&mut self, repeats: &[bool]) -> Fallible<Vec<&'a Rule>> {
         let (ground, hasher) = (self.ground, DefaultHashBuilder::default());
-        let (repeats, mut sums) = (repeats(ground), HashMap::<u64, f64>::new());
+        let mut sums = HashMap::<u64, f64>::new();
         let mut rules = Vec::with_capacity(ground.rules.len());
         for (number, rule) in ground.rules.iter().enumerate() {
             if rule.two_way || matches!(rule.weight, Some(Weight::Priority(_))) {
@@ -90,7 +96,11 @@ impl<'a> Lowering<'a> {
 
     /// In `[[x]'e [ ]'f]'p --> [[ ]'e [y]'f]'p`, the membrane e. Its moves and its other rules
     /// for x make one block.
+    #[inline]
     pub(super) fn source(&self, rule: &Rule) -> Option<&'a Membrane> {
+        if !self.is_probabilistic {
+            return None;
+        }
         let membranes = &self.ground.membranes;
         let ([before], [after]) =
             (&membranes[rule.left.membranes], &membranes[rule.right.membranes])

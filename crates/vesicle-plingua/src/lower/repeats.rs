@@ -4,9 +4,10 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::{BATCH, in_batches};
+use super::BATCH;
 use crate::arena::Slice;
 use crate::ground::{Contents, Ground, Rule, Term};
+use crate::threads::in_batches;
 
 /// For each rule, whether it equals an earlier one.
 pub fn repeats(ground: &Ground) -> Vec<bool> {
@@ -15,7 +16,7 @@ pub fn repeats(ground: &Ground) -> Vec<bool> {
         hasher.hash_one([rule.left, rule.right].map(|side| digest(ground, &hasher, side)))
     };
     let hashes =
-        in_batches(ground.rules.chunks(BATCH), |rules| Vec::from_iter(rules.iter().map(hash)));
+        in_batches(ground.rules.chunks(BATCH), |(), rules| Vec::from_iter(rules.iter().map(hash)));
     let hashes = hashes.concat();
     let mut seen = HashTable::with_capacity(ground.rules.len());
     let is_repeat = |(number, rule): (u32, &Rule)| {

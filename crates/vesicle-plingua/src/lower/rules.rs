@@ -6,19 +6,18 @@ use rayon::prelude::*;
 use smol_str::format_smolstr;
 use vesicle_model::{
     self as model, Action, Body, Environment, Generator, Part, Priority, RuleSet, Span, Symbol,
-    System,
 };
 
 use super::population::probability;
-use super::repeats::repeats;
-use super::{BATCH, Lowering, in_batches, plain};
+use super::{BATCH, Lowering, plain};
 use crate::ground::{Address, LabelId, Membrane, Rule, Weight};
 use crate::report::{Fallible, Warnings, advise};
 use crate::standard::Kind;
+use crate::threads::in_batches;
 
 /// The rules that belong to one label.
 #[derive(Default)]
-struct Shelf {
+pub struct Shelf {
     /// The names of its rules, if any has a priority. Those with none rank last.
     ranks: BTreeMap<(bool, i64), Vec<Symbol>>,
     is_ranked: bool,
@@ -28,6 +27,9 @@ struct Shelf {
 
 /// A label's rewrites, and its exchanges.
 type Lists = [Vec<model::Rule>; 2];
+
+/// Both, for each label.
+pub type Shelves = (Vec<Shelf>, Vec<Lists>);
 
 /// A rule to lower.
 struct Job<'j> {
@@ -48,12 +50,12 @@ fn blanks(size: usize) -> Vec<model::Rule> {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn rules(&mut self, system: &mut System) -> Fallible<()> {
+    pub(super) fn rules(&mut self, repeats: &[bool]) -> Fallible<Shelves> {
         let ground = self.ground;
         let mut shelves: Vec<Shelf> = ground.labels.iter().map(|_| Shelf::default()).collect();
         let mut sizes = vec![[0; 2]; shelves.len()];
         let mut jobs = Vec::with_capacity(ground.rules.len());
-        for (number, (rule, is_repeat)) in ground.rules.iter().zip(repeats(ground)).enumerate() {
+        for (number, (rule, &is_repeat)) in ground.rules.iter().zip(repeats).enumerate() {
             let owner = self.owner(rule)?;
             shelves[owner.address.label as usize].is_ranked |= rule.weight.is_some();
             self.visit_membranes(rule, &mut |membrane| {
@@ -84,21 +86,26 @@ impl<'a> Lowering<'a> {
                 .flatten()
                 .for_each(|list| list.retain(|rule| rule.span != Span::default()));
         }
+        Ok((shelves, lists))
+    }
+
+    pub(super) fn shelve_all(&mut self, (shelves, lists): Shelves, parts: &mut Vec<Part>) {
+        parts.reserve(lists.iter().map(|[_, exchanges]| 1 + exchanges.len()).sum());
         for (label, (shelf, lists)) in (0..).zip(shelves.into_iter().zip(lists)) {
-            self.shelve(label, shelf, lists, &mut system.parts);
+            self.shelve(label, shelf, lists, parts);
         }
-        Ok(())
     }
 
     /// Faults and warnings come in written order, however many threads there are.
     fn lower_all(&mut self, jobs: &mut [Job]) -> Fallible<()> {
         let warnings = std::mem::take(&mut self.warnings);
-        let batches = in_batches(jobs.chunks_mut(BATCH), |jobs| -> Fallible<Warnings> {
+        let batches = in_batches(jobs.chunks_mut(BATCH), |(), jobs| -> Fallible<Warnings> {
             let mut lowering = self.clone();
             for Job { number, owner, place } in jobs {
-                match (lowering.rule(&self.ground.rules[*number], owner)?, &mut *place) {
-                    (Some(rule), Some(place)) => **place = rule,
-                    _ => *place = None,
+                if let Some(blank) = place
+                    && !lowering.rule(&self.ground.rules[*number], owner, blank)?
+                {
+                    *place = None;
                 }
             }
             Ok(lowering.warnings)
@@ -149,17 +156,22 @@ impl<'a> Lowering<'a> {
         Ok(if merit(second) > merit(first) { second } else { first })
     }
 
-    /// `None` for a rule that is left out, with a warning.
-    #[inline]
-    pub(super) fn rule(&mut self, rule: &Rule, owner: &Membrane) -> Fallible<Option<model::Rule>> {
+    /// Fills in a blank, unless the rule is left out with a warning. Says whether it did.
+    pub(super) fn rule(
+        &mut self,
+        rule: &'a Rule,
+        owner: &Membrane,
+        blank: &mut model::Rule,
+    ) -> Fallible<bool> {
         let label = owner.address.label;
-        let (action, kind) = if rule.two_way {
-            let [first, second] = self.ends(rule)?;
-            let partner = if std::ptr::eq(first, owner) { second } else { first };
-            (self.exchange([owner, partner]), Kind::Communication)
-        } else {
-            let (rewrite, kind) = self.rewrite(rule, owner)?;
-            (Action::Rewrite(rewrite), kind)
+        let kind = match &mut blank.action {
+            Action::Rewrite(rewrite) if !rule.two_way => self.rewrite(rule, owner, rewrite)?,
+            action => {
+                let [first, second] = self.ends(rule)?;
+                let partner = if std::ptr::eq(first, owner) { second } else { first };
+                *action = self.exchange([owner, partner]);
+                Kind::Communication
+            }
         };
         let splits = matches!(kind, Kind::Division | Kind::Separation);
         if (splits || kind == Kind::Dissolution) && label == self.ground.tree[0].address.label {
@@ -177,19 +189,16 @@ impl<'a> Lowering<'a> {
                     )
                 };
                 self.warnings.add("rules of the skin", rule.span, message);
-                return Ok(None);
+                return Ok(false);
             }
         }
         let tests_charge =
             self.census[label as usize].is_charged && self.environment != Some(label);
-        Ok(Some(model::Rule {
-            tags: self.model.tags(rule, kind, &mut self.warnings)?,
-            action,
-            when: tests_charge.then(|| owner.charge()),
-            probability: rule.chance().map(|chance| probability(chance, rule.span).into()),
-            span: rule.span,
-            ..model::Rule::default()
-        }))
+        blank.tags = self.model.tags(rule, kind, &mut self.warnings)?;
+        blank.when = tests_charge.then(|| owner.charge());
+        blank.probability = rule.chance().map(|chance| probability(chance, rule.span).into());
+        blank.span = rule.span;
+        Ok(true)
     }
 
     fn shelve(

@@ -40,7 +40,8 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn alphabets(&mut self) -> Fallible<Vec<Alphabet>> {
         let mut cells: Map<LabelId, (Span, Set<ObjectId>)> = Map::default();
-        for rule in self.ground.rules.iter().filter(|rule| self.separates(rule)) {
+        let rules = if self.model.has(Kind::Separation) { &self.ground.rules[..] } else { &[] };
+        for rule in rules.iter().filter(|rule| self.separates(rule)) {
             cells.entry(self.subject(rule)?.address.label).or_insert((rule.span, Set::default()));
         }
         let sides = [0, 1].map(|side| self.alphabet(side));

@@ -3,12 +3,14 @@
 use smallvec::SmallVec;
 use vesicle_model::Charge;
 
-use crate::ground::{Contents, Ground, LabelId, Membrane, Rule};
+use crate::arena::Slice;
+use crate::ground::{Contents, Ground, LabelId, Membrane, Rule, Term};
 use crate::names::Names;
 use crate::objects::ObjectId;
 use crate::syntax::Sign;
 
 /// A rule's regions in a row: its two sides, then each membrane after the region that holds it.
+#[derive(Default)]
 pub struct Outline<'a> {
     two_way: bool,
     regions: SmallVec<[Region<'a>; 6]>,
@@ -16,26 +18,26 @@ pub struct Outline<'a> {
 
 #[derive(Clone, Copy)]
 struct Region<'a> {
-    contents: Contents,
+    contents: &'a Contents,
     /// Unless it is a side: the membrane, and the position of the region around it.
     membrane: Option<(&'a Membrane, usize)>,
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(ground: &'a Ground, rule: &Rule) -> Self {
-        let mut regions = SmallVec::new();
-        regions.extend([rule.left, rule.right].map(|contents| Region { contents, membrane: None }));
+    /// Fills an empty one, in place, since it is large and made for every rule.
+    pub fn trace(&mut self, ground: &'a Ground, rule: &'a Rule) {
+        self.two_way = rule.two_way;
+        for contents in [&rule.left, &rule.right] {
+            self.regions.push(Region { contents, membrane: None });
+        }
         let mut parent = 0;
-        while let Some(&Region { contents, .. }) = regions.get(parent) {
-            for membrane in &ground.membranes[contents.membranes] {
-                regions.push(Region {
-                    contents: membrane.contents,
-                    membrane: Some((membrane, parent)),
-                });
+        while let Some(region) = self.regions.get(parent) {
+            for membrane in &ground.membranes[region.contents.membranes] {
+                let contents = &membrane.contents;
+                self.regions.push(Region { contents, membrane: Some((membrane, parent)) });
             }
             parent += 1;
         }
-        Outline { two_way: rule.two_way, regions }
     }
 }
 
@@ -53,7 +55,7 @@ enum Wanted {
 
 #[derive(Clone, Copy)]
 enum Binding {
-    Objects(ObjectId, Contents),
+    Objects(ObjectId, Slice<Term>),
     Label(LabelId, LabelId),
     Charge(u8, Charge),
 }
@@ -66,17 +68,18 @@ pub struct Shape<'a> {
 }
 
 /// A search for the region of the rule that each region of the shape stands for.
-struct Search<'s, 'a> {
+struct Search<'s, 'a, 'r> {
     shape: &'s Shape<'a>,
-    rule: &'s Outline<'a>,
+    rule: &'s Outline<'r>,
     chosen: SmallVec<[usize; 8]>,
     bindings: SmallVec<[Binding; 8]>,
     tries: usize,
 }
 
 impl<'a> Shape<'a> {
-    pub fn new(ground: &'a Ground, names: &Names, shape: &Rule) -> Self {
-        let outline = Outline::new(ground, shape);
+    pub fn new(ground: &'a Ground, names: &Names, shape: &'a Rule) -> Self {
+        let mut outline = Outline::default();
+        outline.trace(ground, shape);
         let wanted = outline.regions.iter().map(|region| {
             let [term] = ground.terms[region.contents.terms] else { return Wanted::Themselves };
             let key = &ground.objects[term.object];
@@ -95,14 +98,14 @@ impl<'a> Shape<'a> {
         Shape { ground, wanted: wanted.collect(), outline }
     }
 
-    pub fn fits(&self, rule: &Outline<'a>) -> bool {
+    pub fn fits(&self, rule: &Outline) -> bool {
         let (chosen, bindings) = Default::default();
         (self.outline.two_way, self.outline.regions.len()) == (rule.two_way, rule.regions.len())
             && Search { shape: self, rule, chosen, bindings, tries: 0 }.extend()
     }
 }
 
-impl Search<'_, '_> {
+impl Search<'_, '_, '_> {
     /// Membranes match in any order, which a shape with dozens of them could make endless.
     const MOST_TRIES: usize = 10_000;
 
@@ -146,7 +149,7 @@ impl Search<'_, '_> {
             }
     }
 
-    fn same_objects(&mut self, wanted: Wanted, shape: Contents, rule: Contents) -> bool {
+    fn same_objects(&mut self, wanted: Wanted, shape: &Contents, rule: &Contents) -> bool {
         let ground = self.shape.ground;
         let Wanted::Variable { is_one, binds } = wanted else {
             return shape.dissolves == rule.dissolves && ground.same_terms(shape.terms, rule.terms);
@@ -158,13 +161,14 @@ impl Search<'_, '_> {
             }
             false => rule.dissolves || !shape.dissolves,
         };
-        fits && binds.is_none_or(|name| self.bind(Binding::Objects(name, rule)))
+        fits && binds.is_none_or(|name| self.bind(Binding::Objects(name, rule.terms)))
     }
 
+    #[inline(always)]
     fn bind(&mut self, new: Binding) -> bool {
         let agrees = self.bindings.iter().find_map(|&old| match (old, new) {
             (Binding::Objects(a, x), Binding::Objects(b, y)) if a == b => {
-                Some(self.shape.ground.same_terms(x.terms, y.terms))
+                Some(self.shape.ground.same_terms(x, y))
             }
             (Binding::Label(a, x), Binding::Label(b, y)) if a == b => Some(x == y),
             (Binding::Charge(a, x), Binding::Charge(b, y)) if a == b => Some(x == y),

@@ -7,10 +7,14 @@ use vesicle_model::{
 use super::Lowering;
 use crate::ground::{Address, Node, Stock, Store, Term};
 use crate::names::Map;
+use crate::objects::ObjectId;
 use crate::report::{Fallible, advise, fail};
 
 /// The most objects that all membranes together may name at first.
 const STOCK_LIMIT: usize = vesicle_model::work_limit(20_000_000) as usize;
+
+/// The copies of each object, with its first mention.
+type Counts = Map<ObjectId, (u64, Span)>;
 
 fn statement(multiset: Multiset, span: Span) -> Vec<Objects> {
     match multiset.is_empty() {
@@ -42,8 +46,9 @@ impl<'a> Lowering<'a> {
             let supply = self.members(supply, skin.span);
             system.parts.push(Part::Environment(Environment { supply, ..Environment::default() }));
         }
+        let mut counts = Counts::default();
         for &root in roots {
-            let membrane = self.membrane(&ground.tree[root])?;
+            let membrane = self.membrane(&ground.tree[root], &mut counts)?;
             system.parts.push(Part::Membrane(Membrane { cell: root != 0, ..membrane }));
         }
         Ok(())
@@ -89,14 +94,12 @@ impl<'a> Lowering<'a> {
     /// Each object once.
     pub(super) fn members(&self, terms: Vec<&Term>, span: Span) -> Vec<Objects> {
         let spans: Map<_, _> = terms.into_iter().map(|term| (term.object, term.span)).collect();
-        statement(
-            spans.into_iter().map(|(object, span)| self.item(object, 1, span)).collect(),
-            span,
-        )
+        let once = spans.into_iter().map(|(object, span)| Term { object, count: 1, span });
+        statement(self.items(&Vec::from_iter(once)), span)
     }
 
-    fn membrane(&mut self, node: &Node) -> Fallible<Membrane> {
-        let mut counts: Map<_, (u64, Span)> = Map::default();
+    /// `counts` is room to work in.
+    fn membrane(&mut self, node: &Node, counts: &mut Counts) -> Fallible<Membrane> {
         for term in self.first_terms(node) {
             let (count, _) = counts.entry(term.object).or_insert((0, term.span));
             match count.checked_add(term.count) {
@@ -104,12 +107,13 @@ impl<'a> Lowering<'a> {
                 None => return fail(term.span, "these counts overflow"),
             }
         }
-        let items =
-            counts.into_iter().map(|(object, (count, span))| self.item(object, count, span));
-        let objects = statement(items.collect(), node.span);
+        let terms = counts.drain(..).map(|(object, (count, span))| Term { object, count, span });
+        let objects = statement(self.items(&Vec::from_iter(terms)), node.span);
+        // Emptying a large table would take long for each small membrane.
+        counts.shrink_to(16);
         let mut children = Vec::with_capacity(node.children.len());
         for &child in &node.children {
-            children.push(self.membrane(&self.ground.tree[child])?);
+            children.push(self.membrane(&self.ground.tree[child], counts)?);
         }
         Ok(Membrane {
             cell: false,

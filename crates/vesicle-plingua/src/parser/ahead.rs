@@ -1,67 +1,106 @@
-//! Other threads parse ahead in a long file, which is mostly rules that are written out in full.
+//! All threads parse ahead in a long file, which is mostly statements that are written out in full.
 //!
-//! Each guesses that a statement starts after some `;` at the end of a line. What it makes is used
-//! only if the file's own parser comes to a statement at that very place.
+//! The text is cut where a line ends with `;`, in the guess that a statement starts there. What is
+//! made of a piece is used only if the file's own parser comes to a statement at that very place.
 
-use std::thread::{Scope, ScopedJoinHandle};
+use std::ops::Range;
 
 use vesicle_model::{SourceFile, Span};
 
 use super::Parser;
-use crate::lexer::{Lexer, Token};
-use crate::names::Word;
+use crate::arena::Arena;
+use crate::names::{Names, Word};
 use crate::syntax::{ExprKind, Item, Label, Statement, Syntax};
-use crate::with_stack;
+use crate::threads::in_batches;
 
-/// The fewest bytes that are worth a thread.
-const SHARE: usize = 200_000;
+/// The bytes of a piece, at least.
+const PIECE: usize = 1 << 15;
 
-/// Where a guess starts, and the thread that follows it.
-pub type Guess<'a> = (u32, ScopedJoinHandle<'a, Stretch<'a>>);
+/// Fewer pieces are not worth a thread.
+const FEWEST: usize = 4;
 
-/// Rules in a row that read no variable, and the state of a parser after them.
-pub struct Stretch<'a> {
+/// Rules and fillings in a row that read no variable and give no warning.
+pub struct Stretch {
     syntax: Syntax,
-    after: (Lexer<'a>, Token, Span),
+    /// The first token and the last.
+    ends: [Span; 2],
 }
 
-/// The last comes first.
-pub fn guess<'a>(file: &'a SourceFile, scope: &'a Scope<'a, '_>) -> Vec<Guess<'a>> {
-    let (text, most) = (file.text.as_bytes(), file.text.len() / SHARE);
-    let shares = if most < 2 { 1 } else { most.min(rayon::current_num_threads()) };
-    let mut end = text.len();
-    let start = |share: usize| {
-        let from = text.len() / shares * share;
-        let ends_line = |pair: &[u8]| matches!(pair, [b';', b'\n' | b'\r']);
-        let start = from + text.get(from..end)?.windows(2).position(ends_line)? + 1;
-        let range = start..std::mem::replace(&mut end, start);
-        let first = Lexer::new(file, start).next().span.start;
-        let parse = move || with_stack(|| stretch(file, range));
-        Some((first, std::thread::Builder::new().spawn_scoped(scope, parse).ok()?))
+/// How many expressions, items, membranes, labels and rules the last piece had. The next one
+/// probably has as many, and arenas that need not grow leave no memory behind.
+type Sizes = [usize; 5];
+
+/// The last comes first. Their words are added to `names`.
+pub fn guess(file: &SourceFile, names: &mut Names) -> Vec<Stretch> {
+    let text = file.text.as_bytes();
+    if text.len() < FEWEST * PIECE || rayon::current_num_threads() == 1 {
+        return Vec::new();
+    }
+    let ends_line = |pair: &[u8]| matches!(pair, [b';', b'\n' | b'\r']);
+    let next = |&cut: &usize| {
+        Some(cut + PIECE + text.get(cut + PIECE..)?.windows(2).position(ends_line)? + 1)
     };
-    (1..shares).rev().filter_map(start).collect()
+    let cuts = Vec::from_iter(std::iter::successors(next(&0), next).chain([text.len()]));
+    let pieces = cuts.windows(2).map(|cuts| cuts[0]..cuts[1]);
+    let stretches = in_batches(pieces, |sizes, piece| stretch(file, piece, sizes));
+    let mut stretches = Vec::from_iter(stretches.into_iter().flatten());
+    let words = stretches.iter_mut().map(|Stretch { syntax, .. }| {
+        (names.intern_all(&std::mem::take(&mut syntax.names)), syntax)
+    });
+    in_batches(words, |(), (words, syntax)| rename(syntax, &words));
+    stretches.reverse();
+    stretches
 }
 
-fn stretch(file: &SourceFile, range: std::ops::Range<usize>) -> Stretch<'_> {
+fn stretch(file: &SourceFile, piece: Range<usize>, sizes: &mut Sizes) -> Option<Stretch> {
     // A name with a `$` may be a variable.
-    let length = file.text[range.clone()].find('$').unwrap_or(range.len());
-    let end = file.span(range.start..range.start + length).end;
-    let (mut syntax, mut rules) = (Syntax::default(), Vec::new());
-    let mut parser = Parser::new(file, range.start, &mut syntax, true);
-    let after = loop {
-        let before = (parser.lexer, parser.token, parser.last);
+    let end = piece.start + file.text[piece.clone()].find('$').unwrap_or(piece.len());
+    let mut syntax = Syntax {
+        exprs: Arena::for_about(sizes[0]),
+        items: Arena::for_about(sizes[1]),
+        membranes: Arena::for_about(sizes[2]),
+        labels: Arena::for_about(sizes[3]),
+        rules: Arena::for_about(sizes[4]),
+        ..Syntax::default()
+    };
+    let mut parser = Parser::new(file, piece.start..end, &mut syntax, true);
+    let (mut statements, mut ends) = (Vec::new(), [parser.token.span; 2]);
+    let mut evidence = parser.syntax.evidence;
+    loop {
         let known = (parser.syntax.exprs.all().len(), parser.syntax.operations.all().len());
         match parser.statement() {
-            Ok(rule @ Statement::Rule(_))
-                if parser.last.end <= end && is_literal(parser.syntax, known) =>
+            Ok(statement @ (Statement::Rule(_) | Statement::Fill(_)))
+                if is_literal(parser.syntax, known) && parser.syntax.warnings.is_empty() =>
             {
-                rules.push(rule)
+                statements.push(statement);
+                (ends[1], evidence) = (parser.last, parser.syntax.evidence);
             }
-            _ => break before,
+            _ => break,
         }
-    };
-    syntax.globals = syntax.statements.add_all(&rules);
-    Stretch { syntax, after }
+    }
+    (syntax.globals, syntax.evidence) = (syntax.statements.add_all(&statements), evidence);
+    let Syntax { exprs, items, membranes, labels, rules, .. } = &syntax;
+    *sizes = [
+        exprs.all().len(),
+        items.all().len(),
+        membranes.all().len(),
+        labels.all().len(),
+        rules.all().len(),
+    ];
+    (!statements.is_empty()).then_some(Stretch { syntax, ends })
+}
+
+fn rename(syntax: &mut Syntax, words: &[Word]) {
+    for item in syntax.items.all_mut() {
+        if let Item::Object { name, .. } = item {
+            *name = words[name.position()];
+        }
+    }
+    for label in syntax.labels.all_mut() {
+        if let Label::Named(name, _) = label {
+            *name = words[name.position()];
+        }
+    }
 }
 
 /// Whether the expressions and operations after the known ones are of numbers alone.
@@ -74,34 +113,15 @@ fn is_literal(syntax: &Syntax, (exprs, operations): (usize, usize)) -> bool {
 }
 
 impl Parser<'_, '_> {
-    /// The rules that another thread has parsed from here on, if any has.
+    /// The statements that were parsed ahead from here on, if any were.
     pub(super) fn parsed_ahead(&mut self) -> Option<Statement> {
-        let here = self.token.span.start;
-        let (start, thread) = self.guesses.pop_if(|(start, _)| *start <= here)?;
-        if start < here || self.depth > 0 || !self.in_module {
-            return None;
-        }
-        let Stretch { mut syntax, after } =
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        if syntax.globals.is_empty() {
-            return None;
-        }
-        (self.lexer, self.token, self.last) = after;
-        let words = self.syntax.names.intern_all(&syntax.names);
-        let rename = |word: &mut Word| *word = words(*word);
-        for item in syntax.items.all_mut() {
-            if let Item::Object { name, .. } = item {
-                rename(name);
-            }
-        }
-        for label in syntax.labels.all_mut() {
-            if let Label::Named(name, _) = label {
-                rename(name);
-            }
-        }
-        // These may be from the statement that ended the stretch, which is about to add the same.
+        let here = self.token.span;
+        while self.guesses.pop_if(|guess| guess.ends[0].start < here.start).is_some() {}
+        let fits = |guess: &mut Stretch| guess.ends[0] == here && self.depth == 0 && self.in_module;
+        let Stretch { syntax, ends: [_, last] } = self.guesses.pop_if(fits)?;
+        self.lexer.skip_past(last);
+        (self.token, self.last) = (self.lexer.next(), last);
         self.syntax.evidence.append(&syntax.evidence);
-        self.syntax.warnings.append(std::mem::take(&mut syntax.warnings));
         self.syntax.stretches.push(syntax);
         Some(Statement::Stretch(self.syntax.stretches.len() as u32 - 1))
     }

@@ -42,7 +42,7 @@ impl Parser<'_, '_> {
             return self.expected("`>`");
         }
         let span = self.since(first);
-        let (earlier, place) = *self.syntax.header.get_or_insert((name, span));
+        let (earlier, place) = *self.syntax.heading.header.get_or_insert((name, span));
         if earlier != name {
             let error = Diagnostic::error(span, "a file has only one model");
             return Err(error.related(place, "this is the first").into());
@@ -135,7 +135,7 @@ impl Parser<'_, '_> {
             return self.expected("`=`");
         }
         let members = self.members()?;
-        if self.syntax.models.insert(name, members).is_some() {
+        if self.syntax.heading.models.insert(name, members).is_some() {
             return fail(span, format!("the model `{}` is defined twice", self.syntax.names[name]));
         }
         self.expect(b';')

@@ -1,5 +1,6 @@
 //! The statements that start with `@`: includes, first contents and features.
 
+use smol_str::StrExt;
 use vesicle_model::{Diagnostic, Span};
 
 use super::Parser;
@@ -39,7 +40,7 @@ impl Parser<'_, '_> {
     /// Any but an include.
     pub(super) fn directive(&mut self) -> Fallible<Statement> {
         let first = self.advance();
-        let target = match self.text().to_ascii_lowercase().as_str() {
+        let target = match self.text().to_ascii_lowercase_smolstr().as_str() {
             "mu" => Target::Structure,
             "ms" => Target::Objects,
             "ms1" => Target::Alphabet(0),

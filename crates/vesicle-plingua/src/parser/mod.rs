@@ -7,6 +7,8 @@ mod expression;
 mod rule;
 mod statement;
 
+use std::ops::Range;
+
 use vesicle_model::{Diagnostic, SourceFile, Span};
 
 use crate::NESTING_LIMIT;
@@ -26,7 +28,8 @@ struct Parser<'a, 's> {
     depth: usize,
     in_module: bool,
     in_shape: bool,
-    guesses: Vec<ahead::Guess<'a>>,
+    /// The last comes first.
+    guesses: Vec<ahead::Stretch>,
 }
 
 /// Adds a file's declarations to `syntax`, and returns its other statements.
@@ -35,23 +38,26 @@ pub fn parse(
     syntax: &mut Syntax,
     in_module: bool,
 ) -> Fallible<Slice<Statement>> {
-    std::thread::scope(|scope| {
-        let mut parser = Parser::new(file, 0, syntax, in_module);
-        parser.guesses = ahead::guess(file, scope);
-        let mut statements = Vec::new();
-        while parser.token.kind != Kind::End {
-            if in_module || !parser.declaration()? {
-                statements.push(parser.next_statement()?);
-            }
+    let mut parser = Parser::new(file, 0..file.text.len(), syntax, in_module);
+    parser.guesses = ahead::guess(file, &mut parser.syntax.names);
+    let mut statements = Vec::new();
+    while parser.token.kind != Kind::End {
+        if in_module || !parser.declaration()? {
+            statements.push(parser.next_statement()?);
         }
-        Ok(parser.syntax.statements.add_all(&statements))
-    })
+    }
+    Ok(parser.syntax.statements.add_all(&statements))
 }
 
 impl<'a, 's> Parser<'a, 's> {
-    fn new(file: &'a SourceFile, at: usize, syntax: &'s mut Syntax, in_module: bool) -> Self {
-        let mut lexer = Lexer::new(file, at);
-        let (token, last, guesses) = (lexer.next(), file.span(at..at), Vec::new());
+    fn new(
+        file: &'a SourceFile,
+        range: Range<usize>,
+        syntax: &'s mut Syntax,
+        in_module: bool,
+    ) -> Self {
+        let (last, mut lexer) = (file.span(range.start..range.start), Lexer::new(file, range));
+        let (token, guesses) = (lexer.next(), Vec::new());
         Parser { syntax, lexer, token, last, depth: 0, in_module, in_shape: false, guesses }
     }
 
