@@ -12,7 +12,7 @@ use super::fault::Fault;
 use super::{Configuration, Moment};
 
 /// A membrane's share of the tree, the lists and a step's buffers, beside its contents.
-pub(crate) const MEMBRANE_BYTES: u64 = 320;
+pub(crate) const MEMBRANE_BYTES: u64 = 448;
 
 /// What an applicable instance can take on its way through a contest.
 const INSTANCE_BYTES: u64 = 512;

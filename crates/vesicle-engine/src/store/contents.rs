@@ -26,9 +26,10 @@ impl Valued {
         let array = if shape.is_empty() {
             0
         } else {
-            size_of::<Array>() + 16 + 9 * shape.iter().product::<usize>()
+            size_of::<Array>() + 16 + 11 * shape.iter().product::<usize>()
         };
-        (2 * size_of::<Valued>() + array) as u64
+        // While a list of them grows and is sorted, each lies in memory several times.
+(4 * size_of::<Valued>() + array) as u64
     }
 
     pub(crate) fn bytes_of(carrier: &Carrier) -> u64 {

@@ -146,7 +146,7 @@ impl Multiset {
 
     #[inline]
     pub fn bytes(&self) -> u64 {
-        let cells = self.blocks.iter().fold(0, |sum, block| sum + 8 * block.counts.len() as u64);
+        let cells = self.blocks.iter().fold(0, |sum, block| sum + 9 * block.counts.len() as u64);
         ENTRY_BYTES * self.row.len().max(self.row.capacity() / 2) as u64 + cells
     }
 
