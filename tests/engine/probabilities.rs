@@ -182,3 +182,23 @@ fn exploring_a_throng_has_every_step_that_dcba_makes_there() {
     // Among all pairs, each g would get exactly three.
     assert!(made.len() > 1 && made.is_subset(&listed));
 }
+
+/// Chance could pick the exchange in a step in which its partner divides.
+#[test]
+fn an_exchange_with_a_cell_that_divides_has_no_probability() {
+    for (partner, exchange) in [
+        ("g", "(h, a / lambda, g) :: 1;"),
+        ("g[i]", "(h, a / lambda, g[j]) :: 0.5 for j in 1..2;"),
+        ("g", "a (d, from g) -> b :: 0.5; (h, a / d, g) :: 0.5;"),
+    ] {
+        let compile = |rule| {
+            let text = format!(
+                "cell h {{ objects a; {exchange} }} cell {partner} for i in 1..2 {{ objects d; {rule} }}"
+            );
+            Written::text(&text).compile(&Default::default())
+        };
+        assert!(compile("d -> e;").is_ok(), "{exchange}");
+        let errors = compile("d -> divide {e} {e};").expect_err(exchange);
+        assert!(errors[0].message.contains("competes with a division"), "{errors:?}");
+    }
+}

@@ -6,7 +6,7 @@ use super::frame::{Frame, check_walk};
 use crate::IndexMap;
 use crate::program::form::{General, locals};
 use crate::program::probability::{LeftSide, Probability};
-use crate::program::rule::Rule;
+use crate::program::rule::{LabelRef, Link, Rule};
 use crate::program::{Kind, LabelId, Program};
 
 /// Published models give their probabilities to four places or so.
@@ -54,16 +54,25 @@ fn objection(
     program: &Program,
     kind: &Kind,
     position: usize,
-    splits: bool,
+    dividing: &Dividing,
 ) -> Option<&'static str> {
-    let rule = &kind.rules[position];
+    let (rule, splits) = (&kind.rules[position], kind.deeds.splits);
+    // A cell that divides takes part in no exchange, at either end.
+    let may_divide = |link: &Link| match link.place.label() {
+        Some(LabelRef::Fixed(label)) => program.kind(*label).deeds.splits,
+        Some(LabelRef::Computed(label)) => dividing.contains(label.0.as_str()),
+        None => false,
+    };
     Some(if program.mode == Mode::Flat {
         "in the `flat` mode"
     } else if rule.once || !rule.extras().each.is_empty() || !rule.extras().binders.is_empty() {
         "that has `once` or `each`, or takes objects with values"
     } else if kind.ranks(position as u32) {
         "that has a priority"
-    } else if rule.splits() || splits && (rule.dissolves() || rule.exchange) {
+    } else if rule.splits()
+        || splits && (rule.dissolves() || rule.exchange)
+        || rule.exchange && rule.links.iter().any(may_divide)
+    {
         "that competes with a division"
     } else if rule.links.iter().any(|link| link.becomes.is_some()) {
         "that charges another membrane"
@@ -81,17 +90,24 @@ struct Block<'a> {
     instance: Vec<i64>,
 }
 
-pub(super) fn check_blocks(program: &Program, kind: &Kind) -> Vec<Diagnostic> {
+/// The names of the labels that have a rule which divides or separates.
+type Dividing<'a> = hashbrown::HashSet<&'a str>;
+
+pub(super) fn dividing(program: &Program) -> Dividing<'_> {
+    let kinds = program.kinds.iter().filter(|kind| kind.deeds.splits);
+    kinds.flat_map(|kind| &kind.labels).map(|&label| program.label(label).name()).collect()
+}
+
+pub(super) fn check_blocks(program: &Program, kind: &Kind, dividing: &Dividing) -> Vec<Diagnostic> {
     let rules =
         kind.rules.iter().enumerate().filter(|(_, rule)| rule.extras().probability.is_some());
-    let splits = kind.rules.iter().any(Rule::splits);
     let objections =
         rules.clone().filter_map(|(position, rule)| {
             let error = Diagnostic::error(
                 rule.span,
                 format!(
                     "a rule {} cannot have a probability",
-                    objection(program, kind, position, splits)?
+                    objection(program, kind, position, dividing)?
                 ),
             );
             Some(error.hint(

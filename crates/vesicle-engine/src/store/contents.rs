@@ -29,7 +29,7 @@ impl Valued {
             size_of::<Array>() + 16 + 11 * shape.iter().product::<usize>()
         };
         // While a list of them grows and is sorted, each lies in memory several times.
-(4 * size_of::<Valued>() + array) as u64
+        (4 * size_of::<Valued>() + array) as u64
     }
 
     pub(crate) fn bytes_of(carrier: &Carrier) -> u64 {
