@@ -17,4 +17,5 @@ mod running;
 mod scale;
 mod search;
 mod valued_throngs;
+mod waking;
 mod warnings;

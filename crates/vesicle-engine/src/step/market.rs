@@ -111,10 +111,14 @@ impl Site<'_> {
         let (throng, label) =
             (self.moment.tuning.throng, label.eval(&self.moment.program.labels, variables));
         let others = self.tree.roots(label).len().saturating_sub(usize::from(label == self.label));
+        let is_one_of_many = || {
+            self.readings.inspect(|readings| readings.of_label(self.label));
+            self.kind.labels.len().max(self.tree.roots(self.label).len()) > throng
+        };
         let is_thronged = others > throng
             && self.tree.is_root(self.region)
             && self.partners(link, variables).len() == others
-            && self.kind.labels.len().max(self.tree.roots(self.label).len()) > throng;
+            && is_one_of_many();
         // A block has one partner for all its rules, so they must all leave it open.
         let is_in_mixed_block = || {
             let sources = &self.kind.stages[self.moment.phase].block_sources;

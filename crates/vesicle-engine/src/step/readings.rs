@@ -40,7 +40,12 @@ impl Readings {
     pub fn of_place(&self, site: &Site, place: &Place, variables: &[i64]) {
         let label = place.label().filter(|_| place.is_afar() && !place.is_unique());
         let label = label.map(|label| label.eval(&site.moment.program.labels, variables));
-        self.add(label.map(|label| (Subject::Label(label), true, 1)));
+        label.inspect(|&label| self.of_label(label));
+    }
+
+    #[cold]
+    pub fn of_label(&self, label: LabelId) {
+        self.add([(Subject::Label(label), true, 1)]);
     }
 
     #[cold]

@@ -10,7 +10,7 @@ use super::site::{Bindings, Moment};
 use super::{Configuration, Stepper};
 use crate::program::rule::{Effect, Offspring, Rule};
 use crate::program::{LabelId, Program};
-use crate::store::{Batch, Contents, Holdings};
+use crate::store::{Batch, Contents, ENVIRONMENT, Holdings};
 use crate::trace::{Origin, Restructure};
 
 /// An upheaval with its rule, which is looked up before any label changes.
@@ -158,27 +158,36 @@ impl Builder<'_> {
             event.rule.offspring().split_first().expect("a division has daughters");
         let parent = self.configuration.tree.node(mother).parent;
         for offspring in others {
-            let label = self.label_of(offspring, event, &variables);
+            let label = self.label_of(offspring, event, parent, &variables);
             let daughter = self.copy(mother, label, parent, event.rule.span)?;
             self.endow(daughter, offspring, event.rule, &variables)?;
         }
-        let label = self.label_of(first, event, &variables);
+        let label = self.label_of(first, event, parent, &variables);
         if label != event.label {
             self.configuration.tree.relabel(mother, label);
+            // An exchange names the parent by its label.
+            self.stepper.awake.extend(self.configuration.tree.children(mother));
         }
         self.note(mother, Origin::Division(mother.into()));
         self.endow(mother, first, event.rule, &variables)
     }
 
-    fn label_of(&mut self, offspring: &Offspring, event: &Event, variables: &[i64]) -> LabelId {
+    /// The label of a membrane that is about to appear in `parent`. Wakes those that may be waiting
+    /// for it.
+    fn label_of(
+        &mut self,
+        offspring: &Offspring,
+        event: &Event,
+        parent: u32,
+        variables: &[i64],
+    ) -> LabelId {
         let Some(label) = &offspring.label else { return event.label };
         let (label, tree) =
             (label.eval(&self.moment.program.labels, variables), &self.configuration.tree);
         // A root is not its own partner, so it may have been waiting for a second of its label.
-        let becomes_root = event.rule.splits() && tree.is_root(event.region);
         self.new_target |=
-            tree.population(label) == 0 || becomes_root && tree.roots(label).len() < 2;
-        self.stepper.awake.push(tree.node(event.region).parent);
+            tree.population(label) == 0 || parent == ENVIRONMENT && tree.roots(label).len() < 2;
+        self.stepper.awake.push(parent);
         label
     }
 
@@ -239,7 +248,7 @@ impl Builder<'_> {
             let parent = self.configuration.tree.heir(event.region);
             self.stepper.awake.push(parent);
             for offspring in (0..times).flat_map(|_| event.rule.offspring()) {
-                let label = self.label_of(offspring, event, &variables);
+                let label = self.label_of(offspring, event, parent, &variables);
                 let child = self.add(label, parent, Contents::default(), Origin::Creation);
                 self.endow(child, offspring, event.rule, &variables)?;
             }
