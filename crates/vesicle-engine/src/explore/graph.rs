@@ -21,6 +21,17 @@ impl StateId {
     }
 }
 
+/// A hash of a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Digest(u32);
+
+impl Digest {
+    /// The table reads both ends of a hash.
+    fn wide(self) -> u64 {
+        u64::from(self.0).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+}
+
 /// Why a search is incomplete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cut {
@@ -43,7 +54,8 @@ pub struct Exploration {
     shapes: Vec<u8>,
     /// Where each state's shape starts, and the last one ends.
     shape_bounds: Vec<usize>,
-    table: HashTable<StateId>,
+    /// Each with the digest of its shape, so that growing reads no shapes.
+    table: HashTable<(StateId, Digest)>,
     hasher: DefaultHashBuilder,
     /// The state from which each was first reached.
     parents: Vec<StateId>,
@@ -77,23 +89,23 @@ impl Exploration {
         &self.shapes[self.shape_bounds[state.index()]..self.shape_bounds[state.index() + 1]]
     }
 
-    pub(super) fn find(&self, shape: &[u8]) -> Option<StateId> {
-        self.table
-            .find(self.hasher.hash_one(shape), |&state| self.shape_of(state) == shape)
-            .copied()
+    pub(super) fn digest(&self, shape: &[u8]) -> Digest {
+        Digest(self.hasher.hash_one(shape) as u32)
     }
 
-    pub(super) fn intern(&mut self, shape: &[u8], parent: StateId) -> StateId {
-        let hash = self.hasher.hash_one(shape);
-        let known = self.table.find(hash, |&state| self.shape_of(state) == shape).copied();
-        known.unwrap_or_else(|| {
+    pub(super) fn find(&self, shape: &[u8], digest: Digest) -> Option<StateId> {
+        let is_it =
+            |known: &(StateId, Digest)| known.1 == digest && self.shape_of(known.0) == shape;
+        self.table.find(digest.wide(), is_it).map(|known| known.0)
+    }
+
+    pub(super) fn intern(&mut self, shape: &[u8], digest: Digest, parent: StateId) -> StateId {
+        self.find(shape, digest).unwrap_or_else(|| {
             let state = StateId(self.len() as u32);
             self.shapes.extend_from_slice(shape);
             self.shape_bounds.push(self.shapes.len());
             self.parents.push(parent);
-            let mut table = std::mem::take(&mut self.table);
-            table.insert_unique(hash, state, |&state| self.hasher.hash_one(self.shape_of(state)));
-            self.table = table;
+            self.table.insert_unique(digest.wide(), (state, digest), |known| known.1.wide());
             state
         })
     }

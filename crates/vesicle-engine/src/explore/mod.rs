@@ -9,7 +9,6 @@ pub use graph::{Cut, Exploration, StateId};
 pub use moves::{Move, Moves};
 pub use shape::Shape;
 
-use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -20,7 +19,8 @@ use crate::simulation::{Options, Simulation};
 use crate::step::RunError;
 use crate::tuning::Tuning;
 use branch::{Brancher, Fork, check_discrete};
-use shape::{Shaper, unfold};
+use graph::Digest;
+use shape::unfold;
 
 /// Where a search gives up.
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +52,8 @@ const PIECE: usize = 64;
 struct Expansion {
     /// For each state, how many successors it has here and whether they are all.
     states: Vec<(usize, bool)>,
-    /// A known state, or the length of a shape in `shapes`.
-    successors: Vec<Result<StateId, usize>>,
+    /// A known state, or the length and digest of a shape in `shapes`.
+    successors: Vec<Result<StateId, (usize, Digest)>>,
     shapes: Vec<u8>,
 }
 
@@ -74,10 +74,8 @@ struct Search<'a> {
 pub fn explore(start: &Simulation, bounds: &Bounds) -> Result<Exploration, RunError> {
     check_discrete(start.program(), start.steps())?;
     let mut graph = Exploration::new(start.clone());
-    graph.intern(
-        Shaper::default().shape(start.program(), &start.configuration, start.steps()),
-        StateId(0),
-    );
+    let shape = start.shape().0;
+    graph.intern(&shape, graph.digest(&shape), StateId(0));
     // Packed contents are copied and shaped as they are.
     let options = Options { tuning: Tuning { crowd: 0, ..start.options.tuning }, ..start.options };
     let search = Search { bounds, options, spent: AtomicU64::new(0) };
@@ -148,9 +146,8 @@ impl Search<'_> {
         let step = start.steps() + depth + 1;
         let allowance = Allowance { choices: self.bounds.states, go_on: &go_on };
         let fork = Fork { program, options: &self.options, step, traced: false, allowance };
-        // Hashes only tell when the bound is sure to be passed.
-        let (mut new, hasher) =
-            (hashbrown::HashSet::new(), hashbrown::DefaultHashBuilder::default());
+        // Digests only tell when the bound is sure to be passed.
+        let mut new = hashbrown::HashSet::with_capacity(2 * states.len());
         let room = self.bounds.states.saturating_sub(graph.len());
         for state in states {
             let before = expansion.successors.len();
@@ -160,13 +157,14 @@ impl Search<'_> {
                 && self.stopped(graph).is_none()
                 && brancher.successors(&fork, configuration, |branch, shaper| {
                     let shape = shaper.shape(program, &branch.configuration, step);
-                    match graph.find(shape) {
+                    let digest = graph.digest(shape);
+                    match graph.find(shape, digest) {
                         Some(known) => expansion.successors.push(Ok(known)),
                         None if self.is_last(depth) => return ControlFlow::Break(()),
                         None => {
-                            expansion.successors.push(Err(shape.len()));
+                            expansion.successors.push(Err((shape.len(), digest)));
                             expansion.shapes.extend_from_slice(shape);
-                            new.insert(hasher.hash_one(shape));
+                            new.insert(digest);
                         }
                     }
                     if go_on(32 + shape.len()) && new.len() <= room {
@@ -186,10 +184,14 @@ impl Search<'_> {
         for (count, mut complete) in expansion.states {
             let state = StateId(graph.expanded() as u32);
             for successor in successors.by_ref().take(count) {
-                let target = successor.map(Some).unwrap_or_else(|len| {
+                let target = successor.map(Some).unwrap_or_else(|(len, digest)| {
                     let shape = shapes.split_off(..len).expect("each new successor has its shape");
                     let full = graph.len() >= self.bounds.states.min(u32::MAX as usize);
-                    if full { graph.find(shape) } else { Some(graph.intern(shape, state)) }
+                    if full {
+                        graph.find(shape, digest)
+                    } else {
+                        Some(graph.intern(shape, digest, state))
+                    }
                 });
                 complete &= target.is_some();
                 targets.extend(target);
