@@ -22,7 +22,8 @@ pub(super) struct State {
     pub counts: Vec<u64>,
     /// The counts before the last [`Self::advance`].
     saved: Vec<u64>,
-    firing: Vec<Firing>,
+    /// The changes of the gates that are used, and how often.
+    firing: Vec<(Range<u32>, u64)>,
     /// The applicable gates with these roles.
     special: Vec<Firing>,
     disputed: Vec<Firing>,
@@ -79,7 +80,7 @@ impl State {
         self.firing.clear();
         self.special.clear();
         self.disputed.clear();
-        let (counts, mut alone) = (&self.counts[..], false);
+        let (counts, mut alone) = (&self.counts[..], None);
         let there = |&(slot, count): &Wire| counts[slot as usize] >= count;
         for &(trigger, number) in triggers.iter().filter(|trigger| counts[trigger.0 as usize] != 0)
         {
@@ -98,26 +99,28 @@ impl State {
                 && (gate.tests.is_empty() || part(&shard.net.tests, &gate.tests).iter().all(passes))
             {
                 match gate.role {
-                    Role::Plain => self.firing.push((number, times)),
+                    Role::Plain => self.firing.push((gate.changes.clone(), times)),
                     Role::Special => self.special.push((number, times)),
                     Role::Disputed { is_plain_if_alone } => {
-                        alone = is_plain_if_alone && self.disputed.is_empty();
+                        alone = (is_plain_if_alone && self.disputed.is_empty())
+                            .then_some((gate, times));
                         self.disputed.push((number, times));
                     }
                 }
             }
         }
-        if alone && let Some(firing) = self.disputed.pop() {
-            self.firing.push(firing);
+        if let Some((gate, times)) = alone {
+            self.disputed.clear();
+            self.firing.push((gate.changes.clone(), times));
         }
     }
 
     #[inline]
     fn apply(&mut self, shard: &Shard) -> Option<()> {
         let counts = &mut self.counts[..];
-        for &(gate, times) in &self.firing {
-            let times = i64::try_from(times).ok()?;
-            for &(slot, change) in part(&shard.net.wires, &shard.net.gates[gate as usize].changes) {
+        for (changes, times) in &self.firing {
+            let times = i64::try_from(*times).ok()?;
+            for &(slot, change) in part(&shard.net.wires, changes) {
                 let change =
                     if times == 1 { change as i64 } else { (change as i64).checked_mul(times)? };
                 counts[slot as usize] = counts[slot as usize].checked_add_signed(change)?;
@@ -137,6 +140,7 @@ impl State {
             self.disputed = disputed;
         }
         self.special.extend(self.disputed.iter().filter(|firing| firing.1 > 0));
+        let changes = |gate: u32| shard.net.gates[gate as usize].changes.clone();
         for firing @ &(gate, times) in &self.special {
             let detail = detail(firing);
             for &(first, charge) in &detail.charges {
@@ -144,11 +148,11 @@ impl State {
                 self.counts[first as usize + charge as usize] = 1;
             }
             if detail.followers == 0 {
-                self.firing.push((gate, times));
+                self.firing.push((changes(gate), times));
             } else {
                 let weights = part(&shard.weights, &(gate..gate + detail.followers + 1));
                 share(moment.key, detail.region, detail.block, times, weights, |member, uses| {
-                    self.firing.extend((uses > 0).then_some((gate + member as u32, uses)));
+                    self.firing.extend((uses > 0).then(|| (changes(gate + member as u32), uses)));
                 });
             }
         }

@@ -97,7 +97,7 @@ impl<'a> CircuitTurns<'a> {
             && wired.circuit.get().is_none()
             && size <= (uses * LOOKS_PER_USE).min(run.options.memory_limit() / GATE_BYTES)
             && (run.options.tuning.eager_circuit
-                || wired.heat.fetch_add(uses, Relaxed) >= 2 * size + 64)
+                || wired.heat.fetch_add(uses, Relaxed) + uses >= size + size / 2 + 64)
         {
             // Building uses the pool, so no lock may be held meanwhile.
             let _ = wired.circuit.set(Circuit::new(self.program, &run.options.tuning));
