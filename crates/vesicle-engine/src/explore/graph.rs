@@ -131,8 +131,12 @@ impl Exploration {
         self.closed.push(complete);
     }
 
-    pub(super) fn is_closed(&self) -> bool {
-        self.states().all(|state| !self.is_open(state))
+    /// Ends the search, and frees what only it needs for those who analyse the graph.
+    pub(super) fn finish(&mut self) {
+        self.table = HashTable::new();
+        if self.states().all(|state| !self.is_open(state)) {
+            self.cut = None;
+        }
     }
 
     /// Where the search began.

@@ -106,9 +106,7 @@ pub fn explore(start: &Simulation, bounds: &Bounds) -> Result<Exploration, RunEr
         graph.cut = stopped.or(graph.cut);
         bounds.progress.inspect(|progress| progress.store(graph.len() as u64, Relaxed));
     }
-    if graph.is_closed() {
-        graph.cut = None;
-    }
+    graph.finish();
     Ok(graph)
 }
 
