@@ -182,8 +182,8 @@ def papers(folder: Path, binary: str, seeds: range) -> None:
     heading("Data (k)", "Default", "`time=10`", "Its starts", "k-means")
     for name, sample in samples(*VALLEY_SETS.split()):
         k = len(np.unique(sample.truth))
-        settings = ((), ("--set", "time=10"), ("--set", "time=1e-9"))
-        ours = (sample.runs("valley", k, *flags) for flags in settings)
+        timings = ((), ("--set", "time=10"), ("--set", "time=1e-9"))
+        ours = (sample.runs("valley", k, *flags) for flags in timings)
         means = [mean(run["ari"] for run in runs) for runs in ours]
         row(f"{name} ({k})", *means, sample.k_means_score(k, ari))
 
