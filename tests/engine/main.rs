@@ -9,6 +9,7 @@ mod driver;
 mod exploration;
 mod generate;
 mod large_counts;
+mod many_values;
 mod mknng;
 mod naive;
 mod probabilities;

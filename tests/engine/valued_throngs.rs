@@ -45,7 +45,7 @@ fn first_step(program: &Arc<Program>, choice: Choice, tuning: Tuning, seed: u64)
 
 /// What each cell holds, by id.
 fn contents(run: &Simulation) -> String {
-    let values = Vec::from_iter(run.membranes().map(|cell| cell.values()));
+    let values = Vec::from_iter(run.membranes().map(|cell| Vec::from_iter(cell.values())));
     format!("{:?} {values:?}", snapshot(run))
 }
 
@@ -95,7 +95,7 @@ fn the_counts_are_those_of_plain_objects() {
         for (seed, choice) in (0..12).zip([Choice::Random, Choice::Dcba].into_iter().cycle()) {
             let run = first_step(&program, choice, Tuning::THRONGED, seed);
             let mut after = snapshot(&run);
-            for cell in run.membranes().filter(|cell| !cell.values().is_empty()) {
+            for cell in run.membranes().filter(|cell| cell.values().len() > 0) {
                 let objects = &mut after.at(region(cell.region())).objects;
                 objects.insert(Symbol::new("x", &[]), cell.values().len() as u64);
             }

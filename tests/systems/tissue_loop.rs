@@ -9,7 +9,7 @@ use crate::{bundled, failure, finish};
 const SQUARES: &str = "[[0, 0], [0, 2], [2, 0], [2, 2], [10, 1], [10, 3], [12, 1], [12, 3], [4, 9], [4, 11], [6, 9], [6, 11]]";
 
 fn best(run: &Run) -> &Valued {
-    let [best] = run.simulation().environment().values() else {
+    let [best] = Vec::from_iter(run.simulation().environment().values())[..] else {
         panic!("the environment holds one object")
     };
     best
@@ -20,7 +20,7 @@ fn score(run: &Run) -> f64 {
 }
 
 fn held<'a>(cell: RegionView<'a>, name: &str) -> Vec<&'a Value> {
-    cell.values().iter().filter(|object| object.name == name).map(|object| &object.value).collect()
+    cell.values().filter(|object| object.name == name).map(|object| &object.value).collect()
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn cells_keep_m_objects_and_the_environment_the_best_so_far() {
     while run.step().unwrap() {
         for cell in run.simulation().membranes() {
             assert_eq!(held(cell, "z").len(), 7);
-            so_far = so_far.min(cell.values()[0].score.unwrap());
+            so_far = so_far.min(cell.values().next().unwrap().score.unwrap());
         }
         assert_eq!(score(&run), so_far);
     }
@@ -84,17 +84,15 @@ fn an_object_reaches_only_the_two_neighbours_in_a_step() {
     const CELLS: usize = 11;
     let mut run =
         bundled("tissue_loop", &[("q", "11"), ("pc", "0"), ("pm", "0")]).start(4).unwrap();
-    let firsts = run.simulation().membranes().map(|cell| cell.values()[0].clone()).enumerate();
+    let firsts =
+        run.simulation().membranes().map(|cell| cell.values().next().unwrap().clone()).enumerate();
     let (home, best) =
         firsts.min_by(|a, b| a.1.score.unwrap().total_cmp(&b.1.score.unwrap())).unwrap();
     for step in 1..=5 {
         run.step().unwrap();
         for (number, cell) in run.simulation().membranes().enumerate() {
             let distance = number.abs_diff(home).min(CELLS - number.abs_diff(home));
-            assert_eq!(
-                cell.values().iter().any(|object| object.value == best.value),
-                distance <= step
-            );
+            assert_eq!(cell.values().any(|object| object.value == best.value), distance <= step);
         }
     }
 }

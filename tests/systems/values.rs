@@ -22,7 +22,7 @@ fn after_a_step(membranes: &str, seed: u64) -> Vec<String> {
     let spell = |object: &vesicle::engine::Valued| {
         format!("{}{}", object.name, object.value.real().unwrap())
     };
-    regions.map(|region| Vec::from_iter(region.values().iter().map(spell)).join(" ")).collect()
+    regions.map(|region| Vec::from_iter(region.values().map(spell)).join(" ")).collect()
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn mistakes_are_reported_before_the_run() {
 #[test]
 fn differential_evolution_finds_the_origin() {
     let run = finish(&bundled("evolution", &[("d", "5"), ("T", "300")]), 1);
-    let [best] = run.simulation().output().next().unwrap().values() else {
+    let [best] = Vec::from_iter(run.simulation().output().next().unwrap().values())[..] else {
         panic!("the hub holds one object")
     };
     assert!(

@@ -157,7 +157,7 @@ fn fill(program: &Program, region: u32, key: Key, tuning: &Tuning) -> Result<Hol
                     .map(|values| made.extend(values))
             })?;
         }
-        holdings.add_values(made);
+        holdings.values.add(made.into_iter(), tuning);
     }
     if region == ENVIRONMENT {
         let mut supplied =

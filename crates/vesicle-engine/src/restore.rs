@@ -9,6 +9,7 @@ use crate::program::{LabelId, Program};
 use crate::simulation::{Options, Simulation};
 use crate::step::{Configuration, MEMBRANE_BYTES, out_of_memory};
 use crate::store::{Contents, ENVIRONMENT, Holdings, Pile, Tree, Valued};
+use crate::tuning::Tuning;
 use crate::view::Region;
 
 /// One region, as [`RegionView`](crate::RegionView) showed it.
@@ -77,7 +78,7 @@ impl Simulation {
                 contents.resize_with(number as usize, Contents::default);
             }
             contents.push(Contents::new(
-                holdings(&program, stored)?,
+                holdings(&program, stored, &options.tuning)?,
                 next_id as usize >= options.tuning.crowd,
             ));
         }
@@ -92,9 +93,9 @@ impl Simulation {
     }
 }
 
-fn holdings(program: &Program, stored: Stored) -> Result<Holdings, Diagnostic> {
+fn holdings(program: &Program, stored: Stored, tuning: &Tuning) -> Result<Holdings, Diagnostic> {
     let objects = stored.objects.into_multiset().map_err(|_| damaged("a count overflows"))?;
-    let mut holdings = Holdings { objects, values: Vec::new() };
+    let mut holdings = Holdings { objects, ..Holdings::default() };
     let valued = |(name, value, score): (String, Value, Option<f64>)| {
         let fits = |carrier: &vesicle_values::Carrier| {
             carrier.name() == name
@@ -108,7 +109,7 @@ fn holdings(program: &Program, stored: Stored) -> Result<Holdings, Diagnostic> {
             .ok_or_else(|| damaged(format!("`{name}` cannot carry its value")))?;
         Ok(Valued { name: name.into(), value, score, carrier })
     };
-    holdings
-        .add_values(stored.values.into_iter().map(valued).collect::<Result<Vec<_>, Diagnostic>>()?);
+    let values = stored.values.into_iter().map(valued).collect::<Result<Vec<_>, Diagnostic>>()?;
+    holdings.values.add(values.into_iter(), tuning);
     Ok(holdings)
 }

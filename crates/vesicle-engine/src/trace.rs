@@ -146,7 +146,7 @@ impl Restructure {
             parent: node.parent.into(),
             charge: node.charge,
             objects: contents.entries().map(|(object, count)| (ObjectId(object), count)).collect(),
-            values: contents.valued().map_or_else(Vec::new, |holdings| holdings.values.clone()),
+            values: contents.values().iter().cloned().collect(),
         }
     }
 }

@@ -19,7 +19,7 @@ pub struct Tuning {
     pub(crate) bank: usize,
     /// Whether a circuit is built at once, and not only when it has been earned.
     pub(crate) eager_circuit: bool,
-    /// The length of a page in a sorted list of membranes or objects.
+    /// The length of a page in a sorted list of membranes, objects or values.
     pub(crate) page: usize,
     /// The number of scattered objects above which a region keeps them in pages.
     pub(crate) long_row: usize,

@@ -81,9 +81,13 @@ impl<'a> RegionView<'a> {
     }
 
     /// The objects with values, by declaration and then best score first.
-    pub fn values(&self) -> &'a [Valued] {
-        self.configuration.contents[self.number as usize]
-            .valued()
-            .map_or(&[], |holdings| &holdings.values)
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &'a Valued> + Clone + use<'a> {
+        self.configuration.contents[self.number as usize].values().iter()
+    }
+
+    /// For each name among [`Self::values`], its first and so its best object, and how many there
+    /// are. The others are not passed.
+    pub fn best_values(&self) -> impl Iterator<Item = (&'a Valued, usize)> + use<'a> {
+        self.configuration.contents[self.number as usize].values().heads()
     }
 }

@@ -58,7 +58,8 @@ impl Batch {
         let is_cut = self.plan.steps == Some(steps) && !run.is_halted();
         *if is_cut { &mut self.stops.steps } else { &mut self.stops.halted } += 1;
         self.steps.add_count(steps.into());
-        let scores = run.output().flat_map(|region| region.values()).filter_map(|it| it.score);
+        let scores =
+            run.output().flat_map(|region| region.best_values()).filter_map(|it| it.0.score);
         let best_score = scores.reduce(f64::min).filter(|score| score.is_finite());
         best_score.inspect(|&score| self.scores.add_real(score));
         self.outputs.add(run);

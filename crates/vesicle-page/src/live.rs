@@ -86,8 +86,8 @@ impl Moment for Live<'_> {
         let view = self.simulation.region(region).expect("the region is among those listed");
         let mut counts: Vec<_> = view.objects().map(|(key, count)| (key, count.into())).collect();
         counts.sort_unstable();
-        let values = match view.values() {
-            [] => Vec::new(),
+        let values = match view.values().len() {
+            0 => Vec::new(),
             _ => Contents::of(self.simulation.program(), [view]).values,
         };
         Holding { counts, values }

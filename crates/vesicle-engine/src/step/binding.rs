@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
 use rand::RngExt;
 use vesicle_model::{Choice, Diagnostic};
 use vesicle_values::Carrier;
@@ -97,13 +98,65 @@ impl Site<'_> {
     }
 }
 
+/// The positions of one carrier's objects that are still to be had. They are listed worst first,
+/// and the last takes the place of one that is drawn.
+enum Left {
+    /// While few have been drawn: the list is `end - 1`, `end - 2` and so on, but for some places.
+    Implied {
+        end: usize,
+        len: usize,
+        moved: HashMap<usize, usize>,
+    },
+    Listed(Vec<usize>),
+}
+
+impl Left {
+    fn len(&self) -> usize {
+        match self {
+            Left::Implied { len, .. } => *len,
+            Left::Listed(positions) => positions.len(),
+        }
+    }
+
+    /// Drops so many of the best. None has been drawn yet.
+    fn reserve(&mut self, best: usize) {
+        let Left::Implied { len, .. } = self else { unreachable!("draws come later") };
+        *len -= best;
+    }
+
+    fn take(&mut self, place: usize) -> usize {
+        match self {
+            Left::Implied { end, len, moved } if 64 * moved.len() < *len => {
+                *len -= 1;
+                let last = moved.remove(len).unwrap_or(*end - 1 - *len);
+                if place == *len {
+                    last
+                } else {
+                    moved.insert(place, last).unwrap_or(*end - 1 - place)
+                }
+            }
+            _ => self.list().swap_remove(place),
+        }
+    }
+
+    fn list(&mut self) -> &mut Vec<usize> {
+        if let Left::Implied { end, len, moved } = self {
+            let mut positions = Vec::from_iter((*end - *len..*end).rev());
+            moved.drain().for_each(|(place, position)| positions[place] = position);
+            *self = Left::Listed(positions);
+        }
+        let Left::Listed(positions) = self else { unreachable!("they have been listed") };
+        positions
+    }
+}
+
 /// Hands out objects with values to the uses that one contest chose.
 #[derive(Default)]
 pub(crate) struct Dealer {
     /// Regions and positions.
     pub taken: Vec<(u32, usize)>,
-    /// For each region and carrier, the positions still to be had, worst first.
-    left: hashbrown::HashMap<(u32, usize), Vec<usize>>,
+    /// By region and carrier.
+    left: HashMap<(u32, usize), Left>,
     rng: Option<Rng>,
 }
 
@@ -114,15 +167,18 @@ impl Dealer {
         let variant = instance.bind(rule, numbers, &mut variables);
         for (binder, region, range) in site.reaches(rule, &variables, variant, |_| true) {
             if binder.takes() && matches!(binder.selection, Selection::Best(_)) {
-                self.left(site, region, binder.carrier)
-                    .retain(|position| !range.contains(position));
+                // The very best goes to one use only, so what is set aside is a prefix.
+                self.left(site, region, binder.carrier).reserve(range.len());
                 self.taken.extend(range.map(|position| (region, position)));
             }
         }
     }
 
-    fn left(&mut self, site: &Site, region: u32, carrier: usize) -> &mut Vec<usize> {
-        let all = || site.valued(region).map_or(0..0, |held| held.carried(carrier)).rev().collect();
+    fn left(&mut self, site: &Site, region: u32, carrier: usize) -> &mut Left {
+        let all = || {
+            let all = site.valued(region).map_or(0..0, |held| held.carried(carrier));
+            Left::Implied { end: all.end, len: all.len(), moved: HashMap::new() }
+        };
         self.left.entry((region, carrier)).or_insert_with(all)
     }
 
@@ -159,7 +215,7 @@ impl Dealer {
                 let position = if binder.takes() {
                     let len = self.left(site, *region, binder.carrier).len();
                     let drawn = self.draw(site, len);
-                    self.left(site, *region, binder.carrier).swap_remove(drawn)
+                    self.left(site, *region, binder.carrier).take(drawn)
                 } else {
                     // One promoter is a multiset: its objects are distinct.
                     let mates = singles.clone().take_while(|(other, _)| *other < number);
@@ -181,16 +237,17 @@ impl Dealer {
             match (&binder.selection, binder.takes()) {
                 (Selection::One, _) => {}
                 (Selection::All, true) => {
-                    positions = std::mem::take(self.left(site, region, binder.carrier));
+                    positions = std::mem::take(self.left(site, region, binder.carrier).list());
                     positions.sort_unstable();
                 }
+                _ if rule.extras().makings.is_empty() => {}
                 _ => positions.extend(range),
             }
             if binder.takes() && !matches!(binder.selection, Selection::Best(_)) {
                 self.taken.extend(positions.iter().map(|&position| (region, position)));
             }
-            let values = site.valued(region).map_or(&[][..], |held| &held.values);
-            positions.into_iter().map(|position| values[position].clone()).collect()
+            let Some(held) = site.valued(region) else { return Vec::new() };
+            positions.into_iter().map(|position| held.values[position].clone()).collect()
         };
         Ok(reaches.into_iter().zip(positions).map(fetch).collect())
     }

@@ -244,12 +244,10 @@ fn settle(
         .apply(&mut delta.taken, &mut delta.given, moment.tuning)
         .map_err(Fault::overflow(region))?;
     if !delta.values_taken.is_empty() {
-        let (mut position, mut taken) =
-            (0.., delta.values_taken.drain(..).map(|taken| taken.1).peekable());
-        holdings.values.retain(|_| taken.next_if_eq(&position.next().unwrap_or(0)).is_none());
+        holdings.values.remove(delta.values_taken.drain(..).map(|taken| taken.1), moment.tuning);
     }
     if !delta.values_given.is_empty() {
-        holdings.add_values(delta.values_given.drain(..));
+        holdings.values.add(delta.values_given.drain(..), moment.tuning);
     }
     Ok(())
 }

@@ -2,92 +2,19 @@
 
 use std::ops::Range;
 
-use smol_str::SmolStr;
-use vesicle_model::Diagnostic;
-use vesicle_values::{Array, Carrier, Code, Rng, Value};
-
 use super::multiset::{Entry, Multiset};
-
-/// An object that carries a value.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Valued {
-    /// The declared name.
-    pub name: SmolStr,
-    /// The number, vector or matrix.
-    pub value: Value,
-    /// Its score, if the declaration names a function; lower is better.
-    pub score: Option<f64>,
-    pub(crate) carrier: usize,
-}
-
-impl Valued {
-    /// Roughly the memory that one takes, if its value has this shape.
-    fn bytes(shape: &[usize]) -> u64 {
-        let array = if shape.is_empty() {
-            0
-        } else {
-            size_of::<Array>() + 16 + 11 * shape.iter().product::<usize>()
-        };
-        // While a list of them grows and is sorted, each lies in memory several times.
-        (4 * size_of::<Valued>() + array) as u64
-    }
-
-    pub(crate) fn bytes_of(carrier: &Carrier) -> u64 {
-        Self::bytes(carrier.shape())
-    }
-
-    /// The objects that a product `z(code)` stands for.
-    pub(crate) fn make(
-        carriers: &[Carrier],
-        carrier: usize,
-        code: &Code,
-        locals: &[Value],
-        rng: &mut Rng,
-    ) -> Result<impl ExactSizeIterator<Item = Valued> + use<>, Diagnostic> {
-        let name = SmolStr::new(carriers[carrier].name());
-        let values = carriers[carrier].make(code, locals, rng)?.into_iter();
-        Ok(values.map(move |(value, score)| Valued { name: name.clone(), value, score, carrier }))
-    }
-}
+use super::values::Values;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Holdings {
     pub objects: Multiset,
-    /// By carrier, then by score, then by arrival.
-    pub values: Vec<Valued>,
+    pub values: Values,
 }
 
 impl Holdings {
     /// The positions of one carrier's objects.
     pub fn carried(&self, carrier: usize) -> Range<usize> {
-        let before = |carrier| self.values.partition_point(|value| value.carrier < carrier);
-        before(carrier)..before(carrier + 1)
-    }
-
-    /// All objects of one carrier have one shape.
-    #[inline(never)]
-    fn bytes_of_values(&self) -> u64 {
-        let (mut bytes, mut next) = (0, 0);
-        while let Some(first) = self.values.get(next) {
-            let alike = self.carried(first.carrier);
-            bytes +=
-                alike.len() as u64 * Valued::bytes(first.value.array().map_or(&[], Array::shape));
-            next = alike.end;
-        }
-        bytes
-    }
-
-    pub fn add_values(&mut self, arrivals: impl IntoIterator<Item = Valued>) {
-        let before = self.values.len();
-        self.values.extend(arrivals);
-        let score = |value: &Valued| value.score.unwrap_or(0.0);
-        let order =
-            |a: &Valued, b: &Valued| a.carrier.cmp(&b.carrier).then(score(a).total_cmp(&score(b)));
-        let (old, new) = self.values.split_at(before);
-        let Some(best) = new.iter().min_by(|a, b| order(a, b)) else { return };
-        // Those that go before all arrivals stay as they are.
-        let settled = old.partition_point(|value| order(value, best).is_le());
-        self.values[settled..].sort_by(order);
+        self.values.carried(carrier)
     }
 }
 
@@ -198,6 +125,11 @@ impl Contents {
         if let Contents::Open(holdings) = self { Some(holdings) } else { None }
     }
 
+    pub fn values(&self) -> &Values {
+        static NONE: Values = Values::NONE;
+        self.valued().map_or(&NONE, |holdings| &holdings.values)
+    }
+
     /// Roughly the nanoseconds that a step spends on these contents.
     #[inline]
     pub fn work(&self) -> u64 {
@@ -213,8 +145,7 @@ impl Contents {
         match self {
             Contents::Packed(bytes) => bytes.capacity() as u64,
             Contents::Open(holdings) => {
-                let values =
-                    if holdings.values.is_empty() { 0 } else { holdings.bytes_of_values() };
+                let values = if holdings.values.is_empty() { 0 } else { holdings.values.bytes() };
                 size_of::<Holdings>() as u64 + holdings.objects.bytes() + values
             }
         }

@@ -3,14 +3,15 @@
 mod contents;
 mod kernels;
 mod lane;
+mod list;
 mod multiset;
 mod pile;
 mod row;
 mod seats;
 mod sweep;
 mod tree;
+mod values;
 
-pub use contents::Valued;
 pub(crate) use contents::{Contents, Holdings, read_number, write_number};
 pub(crate) use kernels::{
     add_multiples, for_each_below, keep_where, lower_to_quotient, nonzero, survey,
@@ -21,3 +22,4 @@ pub use pile::Pile;
 pub(crate) use row::Entries;
 pub(crate) use sweep::{Amounts, Batch, Sweep};
 pub(crate) use tree::{ENVIRONMENT, Partners, Tree};
+pub use values::Valued;

@@ -1,26 +1,14 @@
-//! Sorted lists of membranes, in which one is added, removed or found by rank without moving or
-//! passing the others.
+//! Sorted lists of membranes.
 
 use std::ops::Range;
 
+use super::list::List;
 use crate::program::LabelId;
-use crate::sums::Sums;
 
 /// A membrane in a list that is sorted by label, then by number.
 pub(super) type Seat = (LabelId, u32);
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Seats {
-    Few(Vec<Seat>),
-    Many(Box<Paged>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Paged {
-    /// None is empty, unless it is the only one.
-    pages: Vec<Vec<Seat>>,
-    lengths: Sums,
-}
+pub(super) type Seats = List<Seat>;
 
 /// Successive seats of a list.
 #[derive(Clone, Copy)]
@@ -30,136 +18,42 @@ pub(crate) struct Run<'a> {
     end: u32,
 }
 
-impl Paged {
-    fn page_of(&self, seat: Seat) -> usize {
-        self.pages[..self.pages.len() - 1].partition_point(|page| page[page.len() - 1] < seat)
-    }
-
-    /// Adds a seat that comes after all the others.
-    fn push(&mut self, seat: Seat, most: usize) {
-        let last = self.pages.len() - 1;
-        if self.pages[last].len() < most {
-            self.pages[last].push(seat);
-            self.lengths.add(last, 1);
-        } else {
-            self.pages.push(vec![seat]);
-            self.lengths.push(1);
-        }
-    }
-
-    fn recount(&mut self, first: usize) {
-        self.lengths.truncate(first);
-        self.pages[first..].iter().for_each(|page| self.lengths.push(page.len()));
-    }
-}
-
-fn rank_in(page: &[Seat], seat: Seat) -> usize {
-    page.partition_point(|other| *other < seat)
-}
-
-impl Default for Seats {
-    fn default() -> Seats {
-        Seats::Few(Vec::new())
-    }
-}
-
 impl Seats {
     /// A page that passes `most` seats is halved.
-    pub fn insert(&mut self, seat: Seat, most: usize) {
-        match self {
-            Seats::Few(seats) if seats.len() < most => seats.insert(rank_in(seats, seat), seat),
-            Seats::Few(seats) => {
-                let lengths = Sums::from_iter([seats.len()]);
-                *self =
-                    Seats::Many(Box::new(Paged { pages: vec![std::mem::take(seats)], lengths }));
-                self.insert(seat, most);
-            }
-            Seats::Many(paged) if paged.pages[paged.pages.len() - 1].last() < Some(&seat) => {
-                paged.push(seat, most)
-            }
-            Seats::Many(paged) => {
-                let number = paged.page_of(seat);
-                let page = &mut paged.pages[number];
-                page.insert(rank_in(page, seat), seat);
-                paged.lengths.add(number, 1);
-                if page.len() > most {
-                    let upper = page.split_off(page.len() / 2);
-                    page.shrink_to_fit();
-                    paged.pages.insert(number + 1, upper);
-                    paged.recount(number);
-                }
-            }
-        }
+    pub(super) fn insert(&mut self, seat: Seat, most: usize) {
+        self.insert_by(seat, Seat::lt, most);
     }
 
     /// Inserts seats with numbers above all that it has.
-    pub fn extend(&mut self, label: LabelId, mut numbers: Range<u32>, most: usize) {
-        while let Some(number) = numbers.next() {
-            self.insert((label, number), most);
-            let Seats::Many(paged) = self else { continue };
-            let last = paged.pages.len() - 1;
-            let page = &mut paged.pages[last];
-            if page.last() == Some(&(label, number)) {
-                let more = numbers.by_ref().take(most.saturating_sub(page.len()));
-                paged.lengths.add(last, more.len() as isize);
-                page.extend(more.map(|number| (label, number)));
-            }
+    pub(super) fn extend(&mut self, label: LabelId, numbers: Range<u32>, most: usize) {
+        let seats = numbers.map(|number| (label, number));
+        if self.before((label, u32::MAX)) as usize == self.len() {
+            self.append(seats, most);
+        } else {
+            seats.for_each(|seat| self.insert(seat, most));
         }
     }
 
     /// The seat must be there.
-    pub fn remove(&mut self, seat: Seat) {
-        match self {
-            Seats::Few(seats) => _ = seats.remove(rank_in(seats, seat)),
-            Seats::Many(paged) => {
-                let number = paged.page_of(seat);
-                let page = &mut paged.pages[number];
-                page.remove(rank_in(page, seat));
-                paged.lengths.add(number, -1);
-                if page.is_empty() && paged.pages.len() > 1 {
-                    paged.pages.remove(number);
-                    paged.recount(number);
-                }
-            }
-        }
+    pub(super) fn remove(&mut self, seat: Seat) {
+        // A list of seats has been cut into pages as it grew.
+        self.remove_at(self.before(seat) as usize, usize::MAX);
     }
 
     /// How many seats come before this one.
     #[inline]
-    fn rank(&self, seat: Seat) -> u32 {
-        (match self {
-            Seats::Few(seats) => rank_in(seats, seat),
-            Seats::Many(paged) => {
-                let number = paged.page_of(seat);
-                paged.lengths.before(number) + rank_in(&paged.pages[number], seat)
-            }
-        }) as u32
-    }
-
-    /// The pages from that of a rank on, and its place in the first of them.
-    #[inline]
-    fn onwards(&self, rank: usize) -> (&[Vec<Seat>], usize) {
-        match self {
-            Seats::Few(seats) => (std::slice::from_ref(seats), rank),
-            Seats::Many(paged) => {
-                let (number, rank) = paged.lengths.locate(rank);
-                (&paged.pages[number..], rank)
-            }
-        }
+    fn before(&self, seat: Seat) -> u32 {
+        self.rank(|other| *other < seat) as u32
     }
 
     #[inline]
-    pub fn all(&self) -> Run<'_> {
-        let len = match self {
-            Seats::Few(seats) => seats.len(),
-            Seats::Many(paged) => paged.lengths.total(),
-        };
-        Run { seats: self, start: 0, end: len as u32 }
+    pub(super) fn all(&self) -> Run<'_> {
+        Run { seats: self, start: 0, end: self.len() as u32 }
     }
 
     #[inline]
-    pub fn labelled(&self, label: LabelId) -> Run<'_> {
-        Run { seats: self, start: self.rank((label, 0)), end: self.rank((label, u32::MAX)) }
+    pub(super) fn labelled(&self, label: LabelId) -> Run<'_> {
+        Run { seats: self, start: self.before((label, 0)), end: self.before((label, u32::MAX)) }
     }
 }
 
@@ -179,8 +73,7 @@ impl Run<'_> {
 
     #[inline]
     pub(super) fn seat(self, position: usize) -> Seat {
-        let (pages, at) = self.seats.onwards(self.start as usize + position);
-        pages[0][at]
+        self.seats[self.start as usize + position]
     }
 
     #[inline]
@@ -198,7 +91,7 @@ impl Run<'_> {
 
     /// What lies before and after one of its seats.
     pub(super) fn without(self, seat: Seat) -> [Self; 2] {
-        let rank = self.seats.rank(seat);
+        let rank = self.seats.before(seat);
         [Run { end: rank, ..self }, Run { start: rank + 1, ..self }]
     }
 }

@@ -239,7 +239,7 @@ impl Tracer {
         }
         let mut clauses = Vec::new();
         for view in simulation.membranes().chain([simulation.environment()]) {
-            if let Some(lowest) = best(view.values()) {
+            if let Some(lowest) = best(view.best_values().map(|(best, _)| best)) {
                 self.best_so_far =
                     Some(self.best_so_far.map_or(lowest, |so_far| so_far.min(lowest)));
                 clauses.push(vec![format!(

@@ -51,10 +51,10 @@ impl Names {
         words
     }
 
-    pub fn contents(
+    pub fn contents<'a>(
         &self,
         objects: impl IntoIterator<Item = (ObjectId, u64)>,
-        values: &[Valued],
+        values: impl IntoIterator<Item = &'a Valued>,
     ) -> Vec<String> {
         let mut words = fold_families(&in_order(&self.program, objects));
         let mut kinds: BTreeMap<&str, Vec<&Valued>> = BTreeMap::new();

@@ -113,8 +113,8 @@ impl Holding {
     fn held(&self, at: &Simulation) -> (Multiset, usize) {
         let mut held = Multiset::of(self.regions(at));
         held.0.retain(|&object, _| self.among.has(at.program(), object));
-        let values = self.regions(at).flat_map(|region| region.values());
-        (held, values.filter(|valued| self.among.has_valued(&valued.name)).count())
+        let values = self.regions(at).flat_map(|region| region.best_values());
+        (held, values.filter(|it| self.among.has_valued(&it.0.name)).map(|it| it.1).sum())
     }
 
     pub fn passes(&self, at: &Simulation) -> bool {

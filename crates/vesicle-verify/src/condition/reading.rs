@@ -97,7 +97,8 @@ impl Reading {
         };
         let regions = labels.iter().flat_map(|&label| at.labelled(label));
         let valued = |region: RegionView<'_>| {
-            region.values().iter().filter(|valued| objects.has_valued(&valued.name)).count()
+            let chosen = region.best_values().filter(|(best, _)| objects.has_valued(&best.name));
+            chosen.map(|(_, count)| count).sum::<usize>()
         };
         let copies = |region: RegionView| match &*objects {
             Objects::One(object) => object.map_or(0, |object| region.count(object).into()),
@@ -115,7 +116,7 @@ impl Reading {
             Quantity::Count => regions.map(copies).sum::<i128>().into(),
             Quantity::Charge => regions.map(sign).sum::<i128>().into(),
             Quantity::BestScore => {
-                let values = regions.flat_map(|region| region.values());
+                let values = regions.flat_map(|region| region.best_values()).map(|(best, _)| best);
                 let chosen = values.filter(|valued| objects.has_valued(&valued.name));
                 let best = chosen.filter_map(|valued| valued.score).reduce(f64::min);
                 best.ok_or("there is no scored object there; test its `count` first")?.into()

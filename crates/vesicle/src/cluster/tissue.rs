@@ -83,7 +83,7 @@ impl Tissue {
                 options.report("evolving centres", rings / self.rings as f64)
             })?;
             let regions = run.simulation().output();
-            for object in regions.flat_map(|region| region.values().first().cloned()) {
+            for object in regions.flat_map(|region| region.values().next()) {
                 if let (Some(score), Value::Array(centres)) = (object.score, &object.value)
                     && best.as_ref().is_none_or(|(least, _)| score < *least)
                 {

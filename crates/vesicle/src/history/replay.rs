@@ -103,7 +103,7 @@ impl Goal {
 
     fn is_met(&self, run: &Run) -> bool {
         let simulation = run.simulation();
-        let has_values = |view: RegionView| !view.values().is_empty();
+        let has_values = |view: RegionView| view.values().len() > 0;
         let has_any = simulation.membranes().chain([simulation.environment()]).any(has_values);
         simulation.shape() == self.shape
             && self.values == if has_any { values(&run.configuration()) } else { Vec::new() }
