@@ -183,6 +183,22 @@ fn exploring_a_throng_has_every_step_that_dcba_makes_there() {
     assert!(made.len() > 1 && made.is_subset(&listed));
 }
 
+/// Each `g[i]` has rules of its own, and only the last may be given one that divides.
+#[test]
+fn only_a_partner_s_division_bars_a_probability_among_many_kinds() {
+    let cells = String::from_iter((1..40).map(|i| format!("cell g[{i}] {{ d -> e[{i}]; }}")));
+    let compile = |rule| {
+        let text = format!(
+            "cell h {{ objects a; (h, a / lambda, g[j]) :: 0.025 for j in 1..40; }}
+             cell other {{ d -> divide {{d}} {{d}}; }} {cells} cell g[40] {{ {rule} }}"
+        );
+        Written::text(&text).compile(&Default::default())
+    };
+    compile("d -> d;").unwrap();
+    let errors = compile("d -> divide {d} {d};").unwrap_err();
+    assert!(errors[0].message.contains("competes with a division"), "{errors:?}");
+}
+
 /// Chance could pick the exchange in a step in which its partner divides.
 #[test]
 fn an_exchange_with_a_cell_that_divides_has_no_probability() {

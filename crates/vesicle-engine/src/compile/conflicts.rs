@@ -103,17 +103,11 @@ fn judge_all(program: &Program, phase: usize, exhaustive: bool) -> Vec<Vec<Verdi
 
 /// For every link of the program in turn, whether its partner must be part of the choice.
 fn bound_links(program: &Program) -> Vec<bool> {
-    let splits: Vec<bool> = program.kinds.iter().map(|kind| kind.deeds.splits).collect();
-    let (geography, any_splits) = (Geography::new(program), splits.contains(&true));
+    let geography = Geography::new(program);
     let (mut bound, mut patience) = (Vec::new(), SUPPLY_CHECKS);
-    for (number, kind) in program.kinds.iter().enumerate() {
+    for kind in &program.kinds {
         for rule in &kind.rules {
             bound.extend(rule.links.iter().enumerate().map(|(position, link)| {
-                let may_split = || {
-                    geography
-                        .reach(number, &link.place)
-                        .map_or(any_splits, |kinds| kinds.iter().any(|&kind| splits[kind]))
-                };
                 let takes_values =
                     rule.extras().binders.iter().any(|binder| binder.link == Some(position));
                 // A block's chances are those of its rules, however many cells could receive.
@@ -123,7 +117,7 @@ fn bound_links(program: &Program) -> Vec<bool> {
                     || !link.consumed.is_empty()
                         && !is_supplied(program, kind, rule, link, &mut patience)
                     || takes_values
-                    || rule.exchange && may_split()
+                    || geography.partner_may_split(rule)
             }));
         }
     }

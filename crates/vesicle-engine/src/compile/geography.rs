@@ -1,9 +1,9 @@
 //! Which kinds of membrane a rule can reach, as far as that is known before a run.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use crate::program::rule::{LabelRef, Place};
+use crate::program::rule::{LabelRef, Place, Rule};
 use crate::program::{LabelId, Program};
 
 /// Longer lists of kinds count as everywhere, which keeps the analyses linear.
@@ -16,6 +16,8 @@ pub(super) struct Geography<'a> {
     /// For each kind, those of its membranes' parents; `None` if rules can change that.
     parents: Option<Vec<Kinds>>,
     by_name: HashMap<&'a str, Kinds>,
+    /// The names of the indexed labels of which some divide or separate.
+    splitting: HashSet<&'a str>,
     has_children: Vec<bool>,
 }
 
@@ -38,17 +40,21 @@ impl<'a> Geography<'a> {
             parents
         });
         let mut by_name: HashMap<&str, Kinds> = HashMap::new();
+        let mut splitting = HashSet::new();
         for ((name, _), label) in
             program.labels.0.iter().filter(|((_, indices), _)| !indices.is_empty())
         {
             note(by_name.entry(name).or_default(), label.kind);
+            if program.kinds[label.kind].deeds.splits {
+                splitting.insert(name.as_str());
+            }
         }
         let mut has_children = vec![!settled; program.kinds.len()];
         for founder in &program.founders[1..] {
             has_children
                 [program.labels.get(program.founders[founder.parent as usize].label).kind] = true;
         }
-        Geography { program, parents, by_name, has_children }
+        Geography { program, parents, by_name, splitting, has_children }
     }
 
     /// The kinds that a label can belong to; `None` for any.
@@ -67,6 +73,16 @@ impl<'a> Geography<'a> {
     /// The kinds of a kind's parents; `None` for any.
     pub fn parents_of(&self, kind: usize) -> Option<&[usize]> {
         Some(&self.parents.as_ref()?[kind][..]).filter(|kinds| kinds.len() <= FEW)
+    }
+
+    /// Whether a rule is an exchange whose partner has a rule that divides or separates. Exact
+    /// however many kinds the partner can be, since files are refused by it.
+    pub fn partner_may_split(&self, rule: &Rule) -> bool {
+        let splits = |label: &LabelRef| match label {
+            LabelRef::Fixed(label) => self.program.kind(*label).deeds.splits,
+            LabelRef::Computed(label) => self.splitting.contains(label.0.as_str()),
+        };
+        rule.exchange && rule.links.iter().filter_map(|link| link.place.label()).any(splits)
     }
 
     /// Whether some membrane may ever fit a place, seen from `kind`.

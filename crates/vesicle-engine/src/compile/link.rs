@@ -6,8 +6,9 @@ use vesicle_model::{Diagnostic, Mode};
 
 use super::Compiler;
 use super::frame::check_walk;
+use super::geography::Geography;
 use super::mentions::{Linker, Mentions};
-use super::probability::{check_blocks, dividing};
+use super::probability::check_blocks;
 use super::threads::{Run, batches, spread};
 use crate::program::rule::{Effect, Link, Place, Rule, Term};
 use crate::program::{Kind, LabelId, Program, Stock};
@@ -63,10 +64,10 @@ impl<'a> Compiler<'a> {
         });
         program.kinds.iter_mut().zip(rules).for_each(|(kind, rules)| kind.rules = rules);
         let mut errors = errors.into_iter().flatten().peekable();
-        let dividing = program.has_blocks.then(|| dividing(program));
+        let geography = program.has_blocks.then(|| Geography::new(program));
         for (number, kind) in program.kinds.iter().enumerate() {
-            if let Some(dividing) = &dividing {
-                self.errors.extend(check_blocks(program, kind, dividing));
+            if let Some(geography) = &geography {
+                self.errors.extend(check_blocks(program, kind, geography));
             }
             while let Some((_, error)) = errors.next_if(|(kind, _)| *kind == number) {
                 self.errors.push(error);

@@ -3,10 +3,11 @@
 use vesicle_model::{Diagnostic, Expr, Mode, Span};
 
 use super::frame::{Frame, check_walk};
+use super::geography::Geography;
 use crate::IndexMap;
 use crate::program::form::{General, locals};
 use crate::program::probability::{LeftSide, Probability};
-use crate::program::rule::{LabelRef, Link, Rule};
+use crate::program::rule::Rule;
 use crate::program::{Kind, LabelId, Program};
 
 /// Published models give their probabilities to four places or so.
@@ -54,15 +55,9 @@ fn objection(
     program: &Program,
     kind: &Kind,
     position: usize,
-    dividing: &Dividing,
+    geography: &Geography,
 ) -> Option<&'static str> {
     let (rule, splits) = (&kind.rules[position], kind.deeds.splits);
-    // A cell that divides takes part in no exchange, at either end.
-    let may_divide = |link: &Link| match link.place.label() {
-        Some(LabelRef::Fixed(label)) => program.kind(*label).deeds.splits,
-        Some(LabelRef::Computed(label)) => dividing.contains(label.0.as_str()),
-        None => false,
-    };
     Some(if program.mode == Mode::Flat {
         "in the `flat` mode"
     } else if rule.once || !rule.extras().each.is_empty() || !rule.extras().binders.is_empty() {
@@ -71,7 +66,8 @@ fn objection(
         "that has a priority"
     } else if rule.splits()
         || splits && (rule.dissolves() || rule.exchange)
-        || rule.exchange && rule.links.iter().any(may_divide)
+        // A cell that divides takes part in no exchange, at either end.
+        || geography.partner_may_split(rule)
     {
         "that competes with a division"
     } else if rule.links.iter().any(|link| link.becomes.is_some()) {
@@ -90,15 +86,11 @@ struct Block<'a> {
     instance: Vec<i64>,
 }
 
-/// The names of the labels that have a rule which divides or separates.
-type Dividing<'a> = hashbrown::HashSet<&'a str>;
-
-pub(super) fn dividing(program: &Program) -> Dividing<'_> {
-    let kinds = program.kinds.iter().filter(|kind| kind.deeds.splits);
-    kinds.flat_map(|kind| &kind.labels).map(|&label| program.label(label).name()).collect()
-}
-
-pub(super) fn check_blocks(program: &Program, kind: &Kind, dividing: &Dividing) -> Vec<Diagnostic> {
+pub(super) fn check_blocks(
+    program: &Program,
+    kind: &Kind,
+    geography: &Geography,
+) -> Vec<Diagnostic> {
     let rules =
         kind.rules.iter().enumerate().filter(|(_, rule)| rule.extras().probability.is_some());
     let objections =
@@ -107,7 +99,7 @@ pub(super) fn check_blocks(program: &Program, kind: &Kind, dividing: &Dividing) 
                 rule.span,
                 format!(
                     "a rule {} cannot have a probability",
-                    objection(program, kind, position, dividing)?
+                    objection(program, kind, position, geography)?
                 ),
             );
             Some(error.hint(
