@@ -13,6 +13,8 @@ use crate::store::ENVIRONMENT;
 /// Roughly the memory of a gate with its wires and slots, twice over.
 const GATE_BYTES: u64 = 1024;
 
+const MOST_GATES: u64 = (1 << 24) - 1;
+
 /// A circuit looks at every gate in every step, and the general engine spends about this many
 /// looks on one use.
 const LOOKS_PER_USE: u64 = 128;
@@ -40,12 +42,15 @@ impl Wired {
     pub fn new(program: &Program) -> Wired {
         let gates =
             program.founders.iter().map(|founder| program.kind(founder.label).rules.len() as u64);
-        let size = Some(gates.sum()).filter(|&size| size < 1 << 24 && Wired::is_possible(program));
-        Wired { size, ..Wired::default() }
+        Wired { size: Wired::suits(program).then(|| gates.sum()), ..Wired::default() }
     }
 
     /// False if a rule cannot be a gate, or plainly has several cells to choose from.
-    pub fn is_possible(program: &Program) -> bool {
+    pub fn is_possible(&self) -> bool {
+        self.size.is_some()
+    }
+
+    fn suits(program: &Program) -> bool {
         let (mut cells, mut has_cells) =
             (vec![0; program.labels.0.len()], vec![false; program.kinds.len()]);
         for founder in program.founders[1..].iter().filter(|it| it.parent == ENVIRONMENT) {
@@ -95,6 +100,7 @@ impl<'a> CircuitTurns<'a> {
         self.pause = self.pause.saturating_sub(uses);
         if let Some(size) = wired.size
             && wired.circuit.get().is_none()
+            && size <= MOST_GATES
             && size <= (uses * LOOKS_PER_USE).min(run.options.memory_limit() / GATE_BYTES)
             && (run.options.tuning.eager_circuit
                 || wired.heat.fetch_add(uses, Relaxed) + uses >= size + size / 2 + 64)

@@ -5,7 +5,6 @@ use vesicle_model::List;
 
 use super::geography::Geography;
 use super::threads::{KINDS, spread};
-use crate::circuit::Wired;
 use crate::program::alphabet::ID_LIMIT;
 use crate::program::index::RuleIndex;
 use crate::program::ranges::Ranges;
@@ -63,7 +62,7 @@ pub(super) fn arrange(program: &mut Program, exhaustive: bool) {
     if program.kinds.iter().any(|kind| kind.deeds.links) {
         bind_links(program);
         // A circuit has all joint rules in one contest, and must make the same steps.
-        halved = !exhaustive && program.mode.is_maximal() && !Wired::is_possible(program);
+        halved = !exhaustive && program.mode.is_maximal() && !program.wired.is_possible();
     }
     for phase in 0..program.phase_count() {
         let verdicts = judge_all(program, phase, exhaustive);

@@ -103,11 +103,11 @@ pub fn compile(system: &System, arguments: &Arguments) -> Result<Program, Vec<Di
         errors.truncate(ERROR_LIMIT);
         return Err(errors);
     }
+    program.wired = Wired::new(&program);
     conflicts::arrange(&mut program, false);
     let mut orders = program.kinds.iter().flat_map(|kind| &kind.orders);
     program.has_weak_ranks =
         program.ranks_in_contest() && orders.any(|order| !order.edges.is_empty());
-    program.wired = Wired::new(&program);
     Ok(program)
 }
 
