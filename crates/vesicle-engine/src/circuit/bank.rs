@@ -1,7 +1,17 @@
 //! Stepping many islands that are wired alike: each gate works on a row of counts at once.
 
-use super::{Gate, Net, Shard, Stretch, Wire, part};
+use super::{Gate, Meaning, Net, Shard, Stretch, Wire, part};
 use crate::store::{add_multiples, keep_where, lower_to_quotient, survey};
+
+impl Shard {
+    /// The copies of a plain net, with the slots of each in turn.
+    pub(super) fn bank(net: Net, slots: Vec<(u32, Meaning)>) -> Shard {
+        let changes = net.gates.iter().flat_map(|gate| part(&net.wires, &gate.changes));
+        let gain =
+            changes.fold(0u64, |sum, wire| sum.saturating_add((wire.1 as i64).max(0) as u64));
+        Shard { copies: slots.len() / net.slots, slots, net, gain, ..Shard::default() }
+    }
+}
 
 /// Buffers that are kept from step to step.
 #[derive(Debug, Default)]
@@ -15,9 +25,6 @@ impl Rows {
     /// Makes up to `most` steps. `None` if a count might overflow.
     pub fn advance(&mut self, bank: &Shard, counts: &mut [u64], most: u64) -> Option<Stretch> {
         let (net, width, mut stretch) = (&bank.net, bank.copies, Stretch::default());
-        let changes = net.gates.iter().flat_map(|gate| part(&net.wires, &gate.changes));
-        let gain =
-            changes.fold(0u64, |sum, wire| sum.saturating_add((wire.1 as i64).max(0) as u64));
         // No count is above the ceiling, so the kernels need not look for overflow.
         let mut ceiling = u64::MAX;
         while stretch.steps < most {
@@ -29,7 +36,7 @@ impl Rows {
                     net.fit(&net.gates[gate as usize], trigger, counts, uses, &mut self.holds);
                 }
                 let (used, most_uses) = survey(&self.uses);
-                let growth = most_uses.checked_mul(gain).filter(|_| gain < u64::MAX)?;
+                let growth = most_uses.checked_mul(bank.gain).filter(|_| bank.gain < u64::MAX)?;
                 ceiling = (ceiling.checked_add(growth))
                     .or_else(|| survey(counts).1.checked_add(growth))?;
                 stretch.uses += used;

@@ -146,7 +146,7 @@ impl Builder<'_> {
             if islands.len() < self.tuning.bank {
                 unlike.extend(islands);
             } else {
-                banks.push(Shard { slots, copies: islands.len(), net, ..Shard::default() });
+                banks.push(Shard::bank(net, slots));
             }
         }
         (banks, unlike)

@@ -128,6 +128,8 @@ struct Shard {
     slots: Vec<(u32, Meaning)>,
     copies: usize,
     net: Net,
+    /// For a bank, the most that one use of every gate adds to a count.
+    gain: u64,
     /// One for each gate, like the next, which is its probability. A bank needs neither.
     details: Vec<Detail>,
     weights: Vec<f64>,

@@ -250,7 +250,7 @@ impl Wiring {
 
 impl Shard {
     fn clear(&mut self, phases: usize) {
-        let Shard { slots, copies, net, details, weights, demands } = self;
+        let Shard { slots, copies, net, gain: _, details, weights, demands } = self;
         *copies = 1;
         net.triggers.resize(phases, Vec::new());
         net.triggers.iter_mut().for_each(Vec::clear);
