@@ -1,5 +1,7 @@
 //! Dividing a program's membranes into islands, and those among banks and shards.
 
+use std::ops::Range;
+
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
@@ -102,57 +104,68 @@ impl Builder<'_> {
         Some(islands.into_labeling())
     }
 
+    /// A bank for each plain net that enough islands have, and shards of the other islands.
     fn shards(&self, islands: &[Island]) -> Vec<Shard> {
-        let (mut shards, unlike) = self.banks(islands);
-        let (mut groups, mut gates) = (Vec::<Vec<u32>>::new(), SHARD_GATES);
-        for island in unlike {
-            if gates >= SHARD_GATES {
-                gates = 0;
-                groups.push(Vec::new());
+        let (mut wiring, mut alike) = (Wiring::default(), IndexMap::<Net, Vec<_>>::default());
+        let (mut detailed, mut plain, mut banks) = (Vec::new(), Vec::new(), Vec::new());
+        for island in islands {
+            let shard = wiring.wire(self.program, island, |region, phase| self.site(region, phase));
+            if islands.len() < self.tuning.bank || !shard.net.is_plain() {
+                pack(&mut detailed, shard);
+            } else if let Some(slots) = alike.get_mut(&shard.net) {
+                slots.append(&mut shard.slots);
+            } else {
+                alike.insert(shard.net.clone(), shard.slots.clone());
             }
-            gates += island.iter().map(|&it| self.site(it, 0).kind.rules.len()).sum::<usize>();
-            groups.last_mut().expect("the first island began one").extend(island);
         }
-        let wire = |mut regions: Vec<u32>| {
-            regions.sort_unstable();
-            std::mem::take(self.wire(&mut Wiring::default(), &regions))
-        };
-        match groups.len() {
-            ..=8 => shards.extend(groups.into_iter().map(wire)),
-            _ => shards.par_extend(groups.into_par_iter().map(wire)),
-        }
-        shards
-    }
-
-    /// A bank for each plain net that enough islands have, and the other islands.
-    fn banks<'i>(&self, islands: &[Island<'i>]) -> (Vec<Shard>, Vec<Island<'i>>) {
-        if islands.len() < self.tuning.bank {
-            return (Vec::new(), islands.into());
-        }
-        let mut alike = IndexMap::<Net, (Vec<_>, Vec<Island>)>::default();
-        let (mut wiring, mut banks, mut unlike) = (Wiring::default(), Vec::new(), Vec::new());
-        for &island in islands {
-            let Shard { net, slots, .. } = self.wire(&mut wiring, island);
-            if !net.is_plain() {
-                unlike.push(island);
+        for (net, slots) in alike {
+            if slots.len() >= self.tuning.bank * net.slots {
+                banks.push(Shard::bank(net, slots));
                 continue;
             }
-            let number = alike.get_index_of(net);
-            let number = number.unwrap_or_else(|| alike.insert_full(net.clone(), <_>::default()).0);
-            alike[number].0.append(slots);
-            alike[number].1.push(island);
-        }
-        for (net, (slots, islands)) in alike {
-            if islands.len() < self.tuning.bank {
-                unlike.extend(islands);
-            } else {
-                banks.push(Shard::bank(net, slots));
+            for slots in slots.chunks(net.slots) {
+                let (slots, net) = (slots.into(), net.clone());
+                pack(&mut plain, &mut Shard { slots, copies: 1, net, ..Shard::default() });
             }
         }
-        (banks, unlike)
+        banks.into_iter().chain(plain).chain(detailed).collect()
     }
+}
 
-    fn wire<'w>(&self, wiring: &'w mut Wiring, regions: &[u32]) -> &'w mut Shard {
-        wiring.wire(self.program, regions, |region, phase| self.site(region, phase))
+/// Moves an island into the last shard or, if that is full, into a new one.
+fn pack(shards: &mut Vec<Shard>, island: &mut Shard) {
+    match shards.last_mut().filter(|last| last.net.gates.len() < SHARD_GATES) {
+        Some(last) => last.append(island),
+        None => shards.push(std::mem::take(island)),
+    }
+}
+
+impl Shard {
+    /// Moves another's slots and gates behind its own. Neither is a bank.
+    fn append(&mut self, other: &mut Shard) {
+        other.renumber_slots(|slot| slot + self.net.slots as u32);
+        let (net, more) = (&mut self.net, &mut other.net);
+        let shift = |range: &mut Range<u32>, by: usize| {
+            *range = range.start + by as u32..range.end + by as u32
+        };
+        for gate in &mut more.gates {
+            shift(&mut gate.needs, net.wires.len());
+            shift(&mut gate.changes, net.wires.len());
+            shift(&mut gate.tests, net.tests.len());
+        }
+        more.tests.iter_mut().for_each(|test| shift(&mut test.0, net.wires.len()));
+        other.details.iter_mut().for_each(|detail| shift(&mut detail.demands, self.demands.len()));
+        for (triggers, more) in net.triggers.iter_mut().zip(&more.triggers) {
+            triggers.extend(more.iter().map(|&(slot, gate)| (slot, gate + net.gates.len() as u32)));
+        }
+        net.slots += more.slots;
+        net.fixed.append(&mut more.fixed);
+        net.gates.append(&mut more.gates);
+        net.wires.append(&mut more.wires);
+        net.tests.append(&mut more.tests);
+        self.slots.append(&mut other.slots);
+        self.details.append(&mut other.details);
+        self.weights.append(&mut other.weights);
+        self.demands.append(&mut other.demands);
     }
 }

@@ -124,13 +124,13 @@ impl Net {
 /// then plain, it is a *bank*.
 #[derive(Clone, Debug, Default)]
 struct Shard {
-    /// Those of each copy in turn, sorted.
+    /// Those of each island in turn, sorted.
     slots: Vec<(u32, Meaning)>,
     copies: usize,
     net: Net,
     /// For a bank, the most that one use of every gate adds to a count.
     gain: u64,
-    /// One for each gate, like the next, which is its probability. A bank needs neither.
+    /// One for each gate, like the next, which is its probability. A plain net needs neither.
     details: Vec<Detail>,
     weights: Vec<f64>,
     demands: Vec<Demand>,

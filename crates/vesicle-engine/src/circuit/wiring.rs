@@ -232,23 +232,21 @@ impl Wiring {
             .iter()
             .map(|slot| shard.slots.partition_point(|other| other < slot) as u32)
             .collect();
-        let wires = shard.net.wires.iter_mut().chain(&mut shard.net.fixed).map(|wire| &mut wire.0);
-        let triggers = shard.net.triggers.iter_mut().flatten().map(|trigger| &mut trigger.0);
-        let charges = shard
-            .details
-            .iter_mut()
-            .flat_map(|detail| &mut detail.charges)
-            .map(|charge| &mut charge.0);
-        let pools = shard.demands.iter_mut().map(|demand| &mut demand.pool);
-        wires
-            .chain(triggers)
-            .chain(charges)
-            .chain(pools)
-            .for_each(|slot| *slot = numbers[*slot as usize]);
+        shard.renumber_slots(|slot| numbers[slot as usize]);
     }
 }
 
 impl Shard {
+    /// Changes every mention of a slot.
+    pub(super) fn renumber_slots(&mut self, number: impl Fn(u32) -> u32) {
+        let Shard { net, details, demands, .. } = self;
+        let wires = net.wires.iter_mut().chain(&mut net.fixed).map(|wire| &mut wire.0);
+        let triggers = net.triggers.iter_mut().flatten().map(|trigger| &mut trigger.0);
+        let charges = details.iter_mut().flat_map(|it| &mut it.charges).map(|charge| &mut charge.0);
+        let pools = demands.iter_mut().map(|demand| &mut demand.pool);
+        wires.chain(triggers).chain(charges).chain(pools).for_each(|slot| *slot = number(*slot));
+    }
+
     fn clear(&mut self, phases: usize) {
         let Shard { slots, copies, net, gain: _, details, weights, demands } = self;
         *copies = 1;
