@@ -38,8 +38,7 @@ pub fn check(system: &System, arguments: &Arguments) -> Vec<Diagnostic> {
 /// Checks the claims whose names are wanted, in parallel. `with` and `for` override `arguments`.
 ///
 /// Each search and each run is held to `bounds`, except for its steps, which the claim gives.
-/// `bounds.progress` counts the claims that are done. Each verdict is passed to `announce` as soon as
-/// those before it have been.
+/// Each verdict is passed to `announce` as soon as those before it have been.
 pub fn verify(
     system: &System,
     arguments: &Arguments,
@@ -51,7 +50,6 @@ pub fn verify(
     let state = Mutex::new((Vec::new(), BTreeMap::new(), announce));
     claims.into_iter().enumerate().par_bridge().for_each(|(number, claim)| {
         let verdict = verify_claim(system, arguments, claim, bounds);
-        bounds.progress.inspect(|done| _ = done.fetch_add(1, Relaxed));
         let (verdicts, early, announce) = &mut *state.lock().expect("announcing does not panic");
         early.insert(number, verdict);
         while let Some(next) = early.remove(&verdicts.len()) {
@@ -66,17 +64,16 @@ fn verify_claim(system: &System, arguments: &Arguments, claim: &Claim, bounds: &
         Ok(cases) => cases,
         Err(mistakes) => return Verdict::new(claim, 0, vec![Finding::invalid(mistakes)]),
     };
-    let bounds = Bounds { progress: None, ..*bounds };
     // Only the first case that is wrong is reported, whichever thread gets where first.
     let first_wrong = AtomicUsize::new(usize::MAX);
     let findings = (0..cases.len()).into_par_iter().filter_map(|number| {
         if number > first_wrong.load(Relaxed) {
             return None;
-        } else if is_interrupted(&bounds) {
+        } else if is_interrupted(bounds) {
             return Some(Finding::interrupted());
         }
         let finding = cases.prepare(number).map_or_else(Finding::invalid, |case| {
-            let finding = decide(&case, &bounds);
+            let finding = decide(&case, bounds);
             match finding.status {
                 Status::Passed => finding,
                 _ => Finding { case: cases.name(number), settings: case.settings(), ..finding },

@@ -4,8 +4,9 @@ mod json;
 mod text;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
 
-use vesicle::{Bounds, Model, Status, Verdict};
+use vesicle::{Model, Status, Verdict};
 
 use crate::destination::{Destination, Outputs};
 use crate::failure::Failure;
@@ -146,8 +147,11 @@ pub fn execute(args: &Args) -> Result<(), Failure> {
         let wanted = file.model.claims().iter().filter(|it| args.wants(&it.name.text)).count();
         say(text::heading(file, wanted));
         file.verdicts = with_count("claims", Some(wanted as u64), |done| {
-            let bounds = Bounds { progress: Some(done), ..bounds };
-            file.model.verify_only(|name| args.wants(name), &bounds, |it| say(text::result(it)))
+            let announce = |verdict: &Verdict| {
+                done.fetch_add(1, Relaxed);
+                say(text::result(verdict));
+            };
+            file.model.verify_only(|name| args.wants(name), &bounds, announce)
         });
     }
     let heeded = interrupt.heed();
