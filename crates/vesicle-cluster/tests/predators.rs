@@ -131,6 +131,8 @@ fn grid(
 #[test]
 fn it_equals_the_naive_version() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let pools =
+        [1, 3].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     for case in 0..120 {
         let count = if case < 12 { 1 + case / 2 } else { rng.random_range(7..300) };
         let dimensions = rng.random_range(1..5);
@@ -151,9 +153,13 @@ fn it_equals_the_naive_version() {
             ..Predators::default()
         };
         let seed = case as u64;
-        let found = method.cluster(&points, &Options { seed, ..Options::with_k(k) }).unwrap();
-        assert_eq!(found.warnings.is_empty(), found.clusters() == k);
-        assert_eq!((found.labels, found.details), naive(&method, &points, k, seed), "case {case}");
+        let (options, expected) =
+            (Options { seed, ..Options::with_k(k) }, naive(&method, &points, k, seed));
+        for pool in &pools {
+            let found = pool.install(|| method.cluster(&points, &options)).unwrap();
+            assert_eq!(found.warnings.is_empty(), found.clusters() == k);
+            assert_eq!((found.labels, found.details), expected, "case {case}");
+        }
     }
 }
 

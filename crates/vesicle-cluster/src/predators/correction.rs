@@ -21,8 +21,8 @@ pub(super) fn fill(
         if marks[slot] != NOBODY {
             return marks[slot];
         }
-        nearest.search(terrain, slot, (1, 0), marks, |owner| owner != NOBODY);
-        marks[nearest.found.first().expect("the point under a predator is marked").slot()]
+        nearest.search(terrain, slot, 1, marks, |owner| owner != NOBODY);
+        marks[nearest.found.nearest().expect("the point under a predator is marked").slot()]
     })
 }
 
@@ -36,10 +36,9 @@ pub(super) fn correct(
     let voters = ((method.t_correct * owners.len() as f64) as usize).max(1);
     let clusters = owners.iter().max().map_or(0, |&last| last as usize + 1);
     for_each_slot(owners.len(), "correcting", options, |slot, nearest| {
-        nearest.search(terrain, slot, (voters, 0), owners, |_| true);
+        nearest.search(terrain, slot, voters, owners, |_| true);
         // Equal scores are common, so the sums must be rounded alike on any threads.
-        nearest.found.sort_unstable();
-        let neighbours = &nearest.found;
+        let neighbours = nearest.found.sorted();
         let farthest = neighbours.last().map_or(0.0, |last| last.distance());
         let mut tallies = vec![(0.0, 0.0); clusters];
         for neighbour in neighbours {

@@ -4,6 +4,7 @@
 mod correction;
 mod marks;
 mod nearest;
+mod rings;
 mod search;
 mod terrain;
 

@@ -32,6 +32,7 @@ impl Terrain {
     }
 
     /// No point of the block has a smaller squared distance from `place`, even after rounding.
+    #[inline(always)]
     pub(super) fn squared_gap(&self, block: usize, place: &[f64]) -> f64 {
         let gap = |(&(least, greatest), &x): (&(f64, f64), &f64)| x - x.clamp(least, greatest);
         self.boxes[block].iter().zip(place).map(gap).map(|gap| gap * gap).sum()
