@@ -5,6 +5,7 @@
 mod audit;
 mod classics;
 mod conformance;
+mod drawing_throngs;
 mod driver;
 mod exploration;
 mod generate;

@@ -276,7 +276,7 @@ macro_rules! hold_in_throngs {
     };
 }
 
-hold_in_throngs!(throngs: Throngs, ranked_throngs: RankedThrongs);
+hold_in_throngs!(throngs: Throngs, ranked_throngs: RankedThrongs, drawing_throngs: DrawingThrongs);
 hold!(chance_throngs, ChanceThrongs, eager_steps_are_legal: 400, eager_proportional_steps_are_legal: 200, every_successor_occurs_in_a_throng: 200, one_seed_gives_one_run_in_a_throng: 200);
 hold!(sequential, Sequential, eager_steps_are_legal: 1_000, one_seed_gives_one_run: 600);
 hold!(hubs, Hubs, eager_steps_are_legal: 1_000, eager_first_is_the_naive_first: 500, proportional_steps_are_legal: 200, every_successor_occurs: 300, one_seed_gives_one_run: 150);

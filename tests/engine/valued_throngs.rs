@@ -1,4 +1,4 @@
-//! Exchanges of objects with values in a throng, held against a contest among all pairs and, with
+//! Rules that move objects with values in a throng, held against a contest among all pairs and, with
 //! the values left out, against the naive interpreter.
 
 use std::collections::BTreeSet;
@@ -28,7 +28,10 @@ fn system(seed: u64, sides: &[&str]) -> String {
         let mut ends = [dice.pick(sides), dice.pick(&sides[..3])];
         ends.rotate_left(dice.roll(0..=1));
         let [own, other] = ends;
-        text += &format!("r{number}: (h, {own} / {other}, h);");
+        text += &match dice.chance(40) && other != "lambda" {
+            true => format!("r{number}: {own} ({other}, from h) -> b;").replace("lambda ", ""),
+            false => format!("r{number}: (h, {own} / {other}, h);"),
+        };
     }
     text += dice.pick(&["}", "a -> b; }"]);
     if rules == 2 && dice.chance(40) {

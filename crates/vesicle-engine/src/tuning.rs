@@ -26,7 +26,7 @@ pub struct Tuning {
     /// The number of regions above which a run may keep count of their bids. With zero it does so
     /// whether that pays or not.
     pub(crate) census: usize,
-    /// The number of cells at both ends of an exchange above which its pairs are not listed, and
+    /// The number of cells at both ends of a rule above which its pairs are not listed, and
     /// of bids for one copy above which it is given by one draw.
     pub(crate) throng: usize,
 }

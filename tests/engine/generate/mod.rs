@@ -49,6 +49,8 @@ pub enum Profile {
     ChanceThrongs,
     /// Membranes that compete for one object of another region.
     Tokens,
+    /// Throngs whose rules take from a label, or charge it.
+    DrawingThrongs,
 }
 
 impl Profile {
@@ -63,6 +65,7 @@ impl Profile {
             Self::Hubs => hubs::system(dice),
             Self::Throngs => throngs::system(dice),
             Self::RankedThrongs => throngs::ranked(dice),
+            Self::DrawingThrongs => throngs::drawing(dice),
             Self::ChanceThrongs => throngs::by_chance(dice),
             Self::Sequential => {
                 let profiles = [

@@ -15,5 +15,5 @@ mod weak;
 pub(crate) use claim::{Claim, Claims, Resource, Stance};
 pub(crate) use contest::{Contest, Demand};
 pub(crate) use enumerate::{Allowance, Pick, Symmetry, Tally, combine};
-pub(crate) use pairing::Pairing;
+pub(crate) use pairing::{Pairing, Seeker};
 pub(crate) use ranking::Ranking;

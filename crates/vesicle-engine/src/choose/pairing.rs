@@ -1,7 +1,7 @@
 //! Choosing when some bids are only halves, each of which needs another half from a market.
 //!
-//! A seeker and an offer of another owner make a pair, which is a bid with the demands of both.
-//! Only a few pairs for each seeker are ever made.
+//! A seeker and an offer make a pair, which is a bid with the demands of both. Only a few pairs for
+//! each seeker are ever made.
 
 use std::ops::Range;
 
@@ -15,13 +15,24 @@ use crate::random::Rng;
 /// A seeker draws this many offers, and one more for each head before the first tail.
 const SAMPLE: u64 = 4;
 
+/// A bid that needs another half.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seeker {
+    pub market: usize,
+    /// If it can be its own partner: an offer outside the markets, with the demands of both halves.
+    /// It stands in for its owner's offer in the market.
+    pub own: Option<usize>,
+}
+
 /// The bids of a contest are those in `seeks`, then the offers, then the pairs.
 #[derive(Debug, Default)]
 pub(crate) struct Pairing {
-    /// The market of each seeker; none for a bid that is whole.
-    pub seeks: Vec<Option<usize>>,
+    /// None for a bid that is whole.
+    pub seeks: Vec<Option<Seeker>>,
     /// The offers of each market, by ascending owner.
     pub markets: Vec<Range<usize>>,
+    /// The number of bids before the pairs.
+    entered: usize,
     /// A seeker and an offer.
     pairs: Vec<[usize; 2]>,
     /// For each market, the offers that are not known to be used up.
@@ -37,14 +48,13 @@ impl Pairing {
         self.left = self.markets.iter().map(|offers| offers.clone().rev().collect()).collect();
     }
 
-    /// The market of a seeker.
-    pub(super) fn market(&self, bid: usize) -> Option<usize> {
+    pub(super) fn seeker(&self, bid: usize) -> Option<Seeker> {
         *self.seeks.get(bid)?
     }
 
     /// The bids that are offers.
     pub(super) fn offers(&self) -> Range<usize> {
-        self.seeks.len()..self.markets.last().map_or(0, |last| last.end)
+        self.seeks.len()..self.entered
     }
 
     /// The bids that are pairs.
@@ -54,7 +64,7 @@ impl Pairing {
 
     /// Whether a bid is a seeker or an offer, and so is never used itself.
     pub(super) fn is_half(&self, bid: usize) -> bool {
-        self.market(bid).is_some() || self.offers().contains(&bid)
+        self.seeker(bid).is_some() || self.offers().contains(&bid)
     }
 
     /// The seeker of a pair, and any other bid itself.
@@ -75,6 +85,7 @@ impl Contest {
         rng: &mut Rng,
     ) {
         self.open();
+        pairing.entered = self.len();
         (self.proportional, self.throng) = (choice == Choice::Dcba, throng);
         pairing.restock();
         match (mode, choice) {
@@ -108,7 +119,7 @@ impl Contest {
         bids: impl Iterator<Item = usize>,
         rng: &mut Rng,
     ) {
-        let mut seekers = Vec::from_iter(bids.filter(|&bid| pairing.market(bid).is_some()));
+        let mut seekers = Vec::from_iter(bids.filter(|&bid| pairing.seeker(bid).is_some()));
         seekers.shuffle(rng);
         for bid in seekers {
             self.serve(pairing, bid, u64::MAX, |len| rng.random_range(0..len));
@@ -131,12 +142,23 @@ impl Contest {
         used
     }
 
+    /// What a seeker gets for an offer of its market.
+    fn counterpart(&self, pairing: &Pairing, seeker: usize, offer: usize) -> Option<usize> {
+        let is_own = self.bids[offer].owner == self.bids[seeker].owner;
+        if is_own { pairing.seeks[seeker]?.own } else { Some(offer) }
+    }
+
     fn pair(&mut self, pairing: &mut Pairing, halves: [usize; 2]) -> usize {
         let first = self.demands.len() as u32;
-        for bid in halves {
-            let Range { start, end } = self.bids[bid].demands;
-            self.demands.extend_from_within(start as usize..end as usize);
+        let [seeker, offer] = halves.map(|bid| self.bids[bid].demands.clone());
+        for at in seeker {
+            // An offer's pools ascend. Only the seeker's own shares any, and has its part in them.
+            let (demand, offered) = (self.demands[at as usize], self.demands_of(halves[1]));
+            if offered.binary_search_by_key(&demand.pool, |it| it.pool).is_err() {
+                self.demands.push(demand);
+            }
         }
+        self.demands.extend_from_within(offer.start as usize..offer.end as usize);
         self.bids.push(Bid { demands: first..self.demands.len() as u32, ..self.bids[halves[0]] });
         pairing.pairs.push(halves);
         self.len() - 1
@@ -147,14 +169,14 @@ impl Contest {
     fn sample(&mut self, pairing: &mut Pairing, rng: &mut Rng) {
         let mut drawn = Vec::new();
         for seeker in 0..pairing.seeks.len() {
-            let Some(market) = pairing.seeks[seeker] else { continue };
+            let Some(Seeker { market, .. }) = pairing.seeks[seeker] else { continue };
             let heads = std::iter::repeat_with(|| rng.random()).take_while(|&head: &bool| head);
             let draws = self.room(seeker).min(SAMPLE + heads.count() as u64);
             drawn.extend((0..draws).map(|_| rng.random_range(pairing.markets[market].clone())));
             drawn.sort_unstable();
             drawn.dedup();
             for offer in drawn.drain(..) {
-                if self.bids[offer].owner != self.bids[seeker].owner {
+                if let Some(offer) = self.counterpart(pairing, seeker, offer) {
                     self.pair(pairing, [seeker, offer]);
                 }
             }
@@ -170,7 +192,7 @@ impl Contest {
         mut most: u64,
         mut pick: impl FnMut(usize) -> usize,
     ) -> u64 {
-        let Some(market) = pairing.seeks[bid] else {
+        let Some(Seeker { market, .. }) = pairing.seeks[bid] else {
             let uses = self.room(bid).min(most);
             self.raise(bid, uses);
             return most - uses;
@@ -178,15 +200,17 @@ impl Contest {
         let (mut offers, mut own) = (std::mem::take(&mut pairing.left[market]), None);
         while most > 0 && !offers.is_empty() && self.room(bid) > 0 {
             let at = pick(offers.len());
-            if self.bids[offers[at]].owner == self.bids[bid].owner {
-                own = Some(offers.swap_remove(at));
-            } else if self.room(offers[at]) == 0 {
-                offers.swap_remove(at);
-            } else {
-                let pair = self.pair(pairing, [bid, offers[at]]);
+            let offer = self.counterpart(pairing, bid, offers[at]);
+            if let Some(offer) = offer.filter(|&offer| self.room(offer) > 0) {
+                let pair = self.pair(pairing, [bid, offer]);
                 self.raise(pair, most);
                 // Without a limit, only the halves can run out.
                 most -= if most < u64::MAX { self.bids[pair].times } else { 0 };
+            } else if offer == Some(offers[at]) {
+                offers.swap_remove(at);
+            } else {
+                // The owner's offer may still serve others.
+                own = Some(offers.swap_remove(at));
             }
         }
         offers.extend(own);
@@ -196,19 +220,22 @@ impl Contest {
 
     /// Uses one of all whole bids and possible pairs, each with the same chance.
     fn use_one(&mut self, pairing: &mut Pairing, rng: &mut Rng) {
-        let halves =
-            |bid: usize| {
-                let Range { start, end } = pairing.markets[pairing.seeks[bid]?];
-                let own = self.bids[start..end]
-                    .binary_search_by_key(&self.bids[bid].owner, |it| it.owner);
-                Some(own.map_or([start..end, end..end], |own| {
-                    [start..start + own, start + own + 1..end]
-                }))
-            };
+        let halves = |bid: usize| {
+            let Seeker { market, own } = pairing.seeks[bid]?;
+            let Range { start, end } = pairing.markets[market];
+            let at =
+                self.bids[start..end].binary_search_by_key(&self.bids[bid].owner, |it| it.owner);
+            let barred = at.ok().filter(|_| own.is_none());
+            Some(
+                barred
+                    .map_or([start..end, end..end], |at| [start..start + at, start + at + 1..end]),
+            )
+        };
         let ways = |bid| halves(bid).map_or(1, |[before, after]| before.len() + after.len());
         let sums = crate::sums::Sums::from_iter((0..pairing.seeks.len()).map(ways));
         let (mut bid, rank) = sums.locate(rng.random_range(0..sums.total()));
-        if let Some(offer) = halves(bid).and_then(|[before, after]| before.chain(after).nth(rank)) {
+        let offer = halves(bid).and_then(|[before, after]| before.chain(after).nth(rank));
+        if let Some(offer) = offer.and_then(|offer| self.counterpart(pairing, bid, offer)) {
             bid = self.pair(pairing, [bid, offer]);
         }
         self.set(bid, 1);

@@ -4,7 +4,7 @@ use rand::RngExt;
 use vesicle_model::Mode;
 
 use super::contest::{Bid, Contest};
-use super::pairing::Pairing;
+use super::pairing::{Pairing, Seeker};
 use crate::random::Rng;
 
 /// What tells quickly whether a seeker could find a partner once some uses are taken back.
@@ -103,14 +103,15 @@ impl Contest {
             let used: Vec<_> =
                 lower.map(|bid| (bid, self.bids[bid].times)).filter(|used| used.1 > 0).collect();
             used.iter().for_each(|&(bid, _)| self.set(bid, 0));
-            let has_partner = |market: usize| {
+            let has_partner = |Seeker { market, own }| {
                 let freed = used.iter().flat_map(|&(bid, _)| self.demands_of(bid));
                 let freed = freed.filter_map(|it| vacancies.offer(pairing, market, it.pool));
                 let mut offers = vacancies.open[market].iter().copied().chain(freed);
                 offers.any(|offer| self.bids[offer].owner != owner && self.room(offer) > 0)
+                    || own.is_some_and(|own| self.room(own) > 0)
             };
             let fits =
-                |&bid: &usize| self.room(bid) > 0 && pairing.market(bid).is_none_or(has_partner);
+                |&bid: &usize| self.room(bid) > 0 && pairing.seeker(bid).is_none_or(has_partner);
             let respected = used.is_empty() || !peers.iter().any(fits);
             used.iter().for_each(|&(bid, times)| self.set(bid, times));
             respected

@@ -8,7 +8,7 @@ use super::threads::{KINDS, spread};
 use crate::program::alphabet::ID_LIMIT;
 use crate::program::index::RuleIndex;
 use crate::program::ranges::Ranges;
-use crate::program::rule::{Link, Place, Rule, Source};
+use crate::program::rule::{Link, Rule, Source};
 use crate::program::sorting::sort_by_id;
 use crate::program::{Halves, Kind, LabelId, Program, Stage};
 
@@ -353,13 +353,6 @@ fn stage(kind: &mut Kind, mut verdicts: Vec<Verdict>, halved: bool) -> Stage {
         let (reaching, exposed): (Vec<_>, Vec<_>) = members[1].iter().copied().partition(reaches);
         Box::new(Halves { reaching: index(&reaching), exposed: index(&exposed), calm })
     });
-    let by_chance = members[1].iter().map(|&rule| &kind.rules[rule as usize]);
-    let links =
-        by_chance.filter(|rule| rule.extras().probability.is_some()).flat_map(|rule| &rule.links);
-    let afar = links.filter(|link| link.draws && matches!(link.place, Place::Anywhere(_)));
-    let mut block_sources = Vec::from_iter(afar.map(|link| link.place.fixed_label()));
-    block_sources.sort_unstable();
-    block_sources.dedup();
     let [local, joint] = members.each_ref().map(|members| index(members));
-    Stage { local, joint, overhead, is_drawn_on, block_sources, halves }
+    Stage { local, joint, overhead, is_drawn_on, halves }
 }

@@ -101,9 +101,6 @@ pub(crate) struct Stage {
     pub overhead: u64,
     /// Whether rules of other membranes may claim anything here.
     pub is_drawn_on: bool,
-    /// The labels from which rules with probabilities take objects wherever they are, with `None`
-    /// for a computed one.
-    pub block_sources: Vec<Option<LabelId>>,
     /// The joint rules once more, if membranes decide some of them by themselves when they can.
     pub halves: Option<Box<Halves>>,
 }

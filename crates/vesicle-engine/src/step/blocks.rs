@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use vesicle_model::Choice;
 
 use super::found::{Found, Instance};
+use super::market::is_open;
 use super::site::{Moment, Site};
 use crate::program::probability::LeftSide;
 use crate::random::{Key, Purpose, multinomial};
@@ -29,34 +30,39 @@ impl Moment<'_> {
 }
 
 impl Found {
-    /// Moves the rules of each block behind its first, and marks them as following it.
+    /// Moves the rules of each block behind its first, and marks them as following it. The blocks
+    /// of one left side go by their partners. If one of its rules seeks a partner anywhere, that
+    /// one leads all the others until the partner is found.
     pub fn form_blocks(&mut self, site: &Site) {
-        let mut leaders = hashbrown::HashMap::<LeftSide, usize>::new();
-        let mut variables = site.bindings();
+        let mut sides = hashbrown::HashMap::<LeftSide, usize>::new();
+        let (mut variables, mut seekers) = (site.bindings(), hashbrown::HashMap::new());
         let place = |(position, &instance): (usize, &Instance)| {
             let rule = site.rule(instance.rule);
             if rule.extras().probability.is_none() {
-                return (position, instance);
+                return (position, &[][..], position, instance);
             }
             let variant = instance.bind(rule, &self.numbers, &mut variables);
-            let mut left_side = rule.left_side(&site.moment.program.labels, &variables);
-            left_side.extend(
-                variant
-                    .iter()
-                    .zip(&rule.links)
-                    .filter(|(_, link)| link.draws)
-                    .map(|(&partner, _)| partner as u64),
-            );
-            let leader = *leaders.entry(left_side).or_insert(position);
-            (
-                leader,
-                Instance { times: if leader == position { instance.times } else { 0 }, ..instance },
-            )
+            let left_side = rule.left_side(&site.moment.program.labels, &variables);
+            let side = *sides.entry(left_side).or_insert(position);
+            if !rule.exchange && is_open(variant) {
+                seekers.entry(side).or_insert(position);
+            }
+            let sources = rule.links.iter().zip(variant).take_while(|(link, _)| link.draws);
+            (side, &variant[..sources.count()], position, instance)
         };
         let mut placed: Vec<_> = self.contested.iter().enumerate().map(place).collect();
-        placed.sort_by_key(|(leader, _)| *leader);
+        for (side, partners, turn, _) in placed.iter_mut().filter(|_| !seekers.is_empty()) {
+            if let Some(seeker) = seekers.get(side) {
+                (*partners, *turn) = (&[], usize::from(turn != seeker));
+            }
+        }
+        placed.sort_by_key(|&(side, partners, turn, _)| (side, partners, turn));
         self.contested.clear();
-        self.contested.extend(placed.into_iter().map(|(_, instance)| instance));
+        for block in placed.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            self.contested.push(block[0].3);
+            self.contested
+                .extend(block[1..].iter().map(|member| Instance { times: 0, ..member.3 }));
+        }
     }
 }
 

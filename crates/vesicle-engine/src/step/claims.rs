@@ -5,6 +5,7 @@ use vesicle_model::Charge;
 
 use super::blocks::follows;
 use super::found::Instance;
+use super::market::{is_open, variant_with};
 use super::matching::Flow;
 use super::site::Site;
 use crate::choose::{Claim, Claims, Contest, Resource, Stance};
@@ -40,8 +41,12 @@ impl Site<'_> {
             if times > 0 { visit(variant, times) } else { Flow::Continue(()) }
         };
         match self.market(rule, variables) {
-            Some(cells) if cells.iter().all(|&cell| cell == self.region) => Flow::Continue(()),
-            Some(_) => attempt(&[OPEN]),
+            Some(cells) => match cells[..] {
+                [] => Flow::Continue(()),
+                [cell] if cell == self.region && rule.exchange => Flow::Continue(()),
+                [cell] if cell == self.region => attempt(&variant_with(rule, cell.into())),
+                _ => attempt(&variant_with(rule, OPEN)),
+            },
             None => self.extend_variant(rule, variables, &mut SmallVec::new(), &mut attempt),
         }
     }
@@ -137,7 +142,7 @@ impl Site<'_> {
         if rule.extras().binders.iter().any(Binder::takes) {
             self.claim_values(rule, variables, variant, |_| true, claims);
             // A use must take something. With an open partner, the market sees to that.
-            if claims.is_empty() && !(rule.exchange && variant == [OPEN]) {
+            if claims.is_empty() && !is_open(variant) {
                 return 0;
             }
         }

@@ -1,7 +1,7 @@
-//! Exchanges in a throng: very many cells, each of which could have any of very many partners.
+//! Rules in a throng: very many cells, each of which could have any of very many partners.
 //!
-//! The pairs are never listed. A cell bids for its own half of the exchange, and the cells that
-//! can be the other half form a market, which all who wish for the same share.
+//! The pairs are never listed. A cell bids for its own half of the rule, and the cells that can be
+//! the other half form a market, which all who wish for the same share.
 
 use std::sync::{Arc, Mutex};
 
@@ -14,19 +14,37 @@ use super::blocks::follows;
 use super::claims::OPEN;
 use super::found::Instance;
 use super::joint::Bidders;
-use super::site::{Moment, Site};
-use crate::choose::{Claim, Claims, Pairing, Resource};
+use super::site::{Bindings, Moment, Site};
+use crate::choose::{Claim, Claims, Pairing, Resource, Seeker};
 use crate::program::LabelId;
-use crate::program::rule::{Binder, Place, Rule, Selection};
+use crate::program::rule::{Binder, Link, Place, Rule, Selection};
 use crate::store::{Entry, Holdings, Tree};
 
 /// How often all cells with a label are asked before their objects are indexed.
 const SCANS: usize = 8;
 
-/// What an exchange wants of its partner.
+/// The cells among which a partner is sought.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Throng {
+    /// For an exchange, which a cell cannot make with itself.
+    Roots(LabelId),
+    Anywhere(LabelId),
+}
+
+impl Throng {
+    /// Ascending.
+    fn cells(self, tree: &Tree) -> Vec<u32> {
+        match self {
+            Throng::Roots(label) => tree.roots(label).iter().collect(),
+            Throng::Anywhere(label) => tree.with_label(label).collect(),
+        }
+    }
+}
+
+/// What a rule wants of its partner.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Wish {
-    label: LabelId,
+    among: Throng,
     when: Option<Charge>,
     becomes: Option<Charge>,
     objects: SmallVec<[Entry; 2]>,
@@ -47,9 +65,9 @@ enum Portion {
 struct Known {
     /// The cells that can meet each wish, ascending.
     cells: HashMap<Wish, Arc<[u32]>>,
-    /// For each label, how many wishes were for it and, from [`SCANS`] on, each object of its
+    /// For each throng, how many wishes were for it and, from [`SCANS`] on, each object of its
     /// cells with its cell, sorted.
-    holders: HashMap<LabelId, (usize, Vec<(u64, u32)>)>,
+    holders: HashMap<Throng, (usize, Vec<(u64, u32)>)>,
 }
 
 /// The markets of one phase, each made when it is first asked for.
@@ -68,21 +86,42 @@ impl Markets {
     }
 }
 
+/// The link whose partner a run chooses, if there is only one and it reaches afar. A listing of
+/// the steps binds more links, and must find the same one.
+#[inline]
+fn sought(rule: &Rule) -> Option<&Link> {
+    let is_chosen = |link: &&Link| {
+        let is_by_chance = || rule.extras().probability.is_some();
+        link.bound && (link.draws || link.becomes.is_some() || rule.exchange && !is_by_chance())
+    };
+    let mut chosen = rule.links.iter().filter(is_chosen);
+    chosen.next().filter(|link| link.place.is_afar() && chosen.next().is_none())
+}
+
+/// The variant of an instance in a throng that has this partner, or an [`OPEN`] one.
+pub(super) fn variant_with(rule: &Rule, partner: i64) -> Bindings {
+    rule.links.iter().map(|link| if link.bound { partner } else { OPEN }).collect()
+}
+
+/// Whether a variant's partner is still to be found in a market.
+pub(super) fn is_open(variant: &[i64]) -> bool {
+    !variant.is_empty() && variant.iter().all(|&partner| partner == OPEN)
+}
+
 impl Site<'_> {
-    /// The cells that could be an instance's partner, if it is an exchange in a throng. This
-    /// membrane may be among them.
+    /// The cells that could be an instance's partner, if it is in a throng. This membrane may be
+    /// among them, though it is no partner in an exchange.
     #[inline]
     pub(super) fn market(&self, rule: &Rule, variables: &[i64]) -> Option<Arc<[u32]>> {
-        let markets = self.markets.filter(|_| rule.exchange)?;
+        let markets = self.markets.filter(|_| sought(rule).is_some())?;
         let wish = self.wish(rule, variables)?;
         let Known { cells, holders } = &mut *markets.0.lock().expect("no thread has panicked");
         let find = |wish: &Wish| {
-            let roots = self.tree.roots(wish.label);
-            let (asked, index) = holders.entry(wish.label).or_default();
+            let (asked, index) = holders.entry(wish.among).or_default();
             *asked += 1;
             if *asked == SCANS {
                 let held = |cell| self.others[cell as usize].entries().map(move |it| (it.0, cell));
-                index.extend(roots.iter().flat_map(held));
+                index.extend(wish.among.cells(self.tree).into_iter().flat_map(held));
                 index.sort_unstable();
             }
             let holding = |&(object, _): &Entry| {
@@ -98,48 +137,47 @@ impl Site<'_> {
                 Some(held) if *asked >= SCANS => {
                     held.iter().map(|it| it.1).filter(serves).collect()
                 }
-                _ => roots.iter().filter(serves).collect(),
+                _ => wish.among.cells(self.tree).into_iter().filter(serves).collect(),
             }
         };
         Some(cells.entry(wish).or_insert_with_key(find).clone())
     }
 
-    /// `None` unless the instance is an exchange in a throng.
-    pub(super) fn wish(&self, rule: &Rule, variables: &[i64]) -> Option<Wish> {
-        let ([link], extras) = (&*rule.links, rule.extras()) else { return None };
-        let Place::Neighbour(label) = &link.place else { return None };
-        let (throng, label) =
-            (self.moment.tuning.throng, label.eval(&self.moment.program.labels, variables));
-        let others = self.tree.roots(label).len().saturating_sub(usize::from(label == self.label));
-        let is_one_of_many = || {
-            self.readings.inspect(|readings| readings.of_label(self.label));
-            self.kind.labels.len().max(self.tree.roots(self.label).len()) > throng
-        };
-        let is_thronged = others > throng
-            && self.tree.is_root(self.region)
-            && self.partners(link, variables).len() == others
-            && is_one_of_many();
-        // A block has one partner for all its rules, so they must all leave it open.
-        let is_in_mixed_block = || {
-            let sources = &self.kind.stages[self.moment.phase].block_sources;
-            !link.draws || sources.contains(&Some(label)) || sources.contains(&None)
-        };
-        if !is_thronged || !link.bound || extras.probability.is_some() && is_in_mixed_block() {
+    /// The cells that fit a link, if they are very many and so are the cells like this one.
+    fn throng(&self, link: &Link, variables: &[i64]) -> Option<Throng> {
+        let (tree, most) = (self.tree, self.moment.tuning.throng);
+        let partners = Some(self.partners(link, variables).len()).filter(|&len| len > most)?;
+        let label = link.place.label()?.eval(&self.moment.program.labels, variables);
+        let (throng, peers) = if let Place::Anywhere(_) = link.place {
+            (Throng::Anywhere(label), tree.population(self.label))
+        } else if tree.is_root(self.region)
+            && partners + usize::from(label == self.label) == tree.roots(label).len()
+        {
+            (Throng::Roots(label), tree.roots(self.label).len())
+        } else {
             return None;
-        }
+        };
+        self.readings.inspect(|readings| readings.of_label(self.label));
+        (self.kind.labels.len().max(peers) > most).then_some(throng)
+    }
+
+    /// `None` unless the instance is in a throng.
+    pub(super) fn wish(&self, rule: &Rule, variables: &[i64]) -> Option<Wish> {
+        let (link, extras) = (sought(rule)?, rule.extras());
+        let among = self.throng(link, variables)?;
         let objects = link.consumed.iter().map(|term| term.eval(variables));
         let portion = |binder: &Binder| match &binder.selection {
             Selection::One => (binder.carrier, Portion::One),
             Selection::All => (binder.carrier, Portion::All),
             Selection::Best(count) => (binder.carrier, Portion::Best(count.eval(variables))),
         };
-        let must_give = extras.binders.iter().any(Binder::takes) && {
+        let must_give = extras.binders.iter().any(Binder::takes) && extras.each.is_empty() && {
             let mut own = Claims::new();
             self.claim_values(rule, variables, &[OPEN], |_| true, &mut own);
             own.is_empty() && rule.consumed.terms.iter().all(|term| term.eval(variables).1 == 0)
         };
         Some(Wish {
-            label,
+            among,
             when: link.when,
             becomes: link.becomes,
             objects: objects.filter(|entry| entry.1 > 0).collect(),
@@ -148,7 +186,7 @@ impl Site<'_> {
         })
     }
 
-    /// Fills `claims` for a cell's half of one exchange, and returns how many fit.
+    /// Fills `claims` for a partner's half of one use, and returns how many fit.
     fn offer(
         &self,
         rule: &Rule,
@@ -178,34 +216,44 @@ impl Bidders {
     pub(super) fn open_markets(
         &mut self,
         moment: &Moment,
-        Configuration { tree, contents }: &Configuration,
+        configuration: &Configuration,
         markets: &Markets,
     ) -> Result<Pairing, Diagnostic> {
-        let mut pairing = Pairing::default();
-        let (mut numbers, mut claims, nothing) =
-            (HashMap::new(), Claims::new(), Holdings::default());
-        for &(region, instance) in self.instances.iter().filter(|member| !follows(&member.1)) {
-            let values = contents[region as usize].valued().unwrap_or(&nothing);
-            let site = Site::new(moment, tree, region, values, contents);
+        let (mut pairing, mut entered) = (Pairing::default(), HashMap::new());
+        let (mut claims, mut spare) = (Claims::new(), Holdings::default());
+        for members in self.instances.chunk_by(|a, b| a.0 == b.0) {
+            let site = configuration.site(moment, members[0].0, &mut spare);
             let site = Site { markets: Some(markets), ..site };
-            let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
-            let is_open = instance.bind(rule, &self.numbers, &mut variables) == [OPEN];
-            let wish = is_open.then(|| site.wish(rule, &variables)).flatten();
-            let enter = |wish: &Wish| {
-                let cells = site.market(rule, &variables).expect("each wish has a market");
-                let first = self.contest.len();
-                for &cell in cells.iter() {
-                    site.offer(rule, &variables, wish, cell, &mut claims);
-                    self.contest.enter(cell, &claims, None);
+            for &(region, instance) in members.iter().filter(|member| !follows(&member.1)) {
+                let (rule, mut variables) = (site.rule(instance.rule), site.bindings());
+                if !is_open(instance.bind(rule, &self.numbers, &mut variables)) {
+                    pairing.seeks.push(None);
+                    continue;
                 }
-                pairing.markets.push(first..self.contest.len());
-                pairing.markets.len() - 1
-            };
-            let market = wish.map(|wish| *numbers.entry(wish).or_insert_with_key(enter));
-            if self.contest.len() > moment.most_instances() {
-                return Err(moment.too_many_instances(rule.span));
+                let wish = site.wish(rule, &variables).expect("an open partner is wished for");
+                let (market, cells) = entered.entry(wish).or_insert_with_key(|wish| {
+                    let cells = site.market(rule, &variables).expect("each wish has a market");
+                    let first = self.contest.len();
+                    for &cell in cells.iter() {
+                        site.offer(rule, &variables, wish, cell, &mut claims);
+                        self.contest.enter(cell, &claims, None);
+                    }
+                    pairing.markets.push(first..self.contest.len());
+                    (pairing.markets.len() - 1, cells)
+                });
+                let is_own_partner = !rule.exchange && cells.binary_search(&region).is_ok() && {
+                    let variant = variant_with(rule, region.into());
+                    site.claim(rule, &variables, &variant, &mut claims) > 0
+                };
+                let own = is_own_partner.then(|| {
+                    self.contest.enter(region, &claims, None);
+                    self.contest.len() - 1
+                });
+                if self.contest.len() > moment.most_instances() {
+                    return Err(moment.too_many_instances(rule.span));
+                }
+                pairing.seeks.push(Some(Seeker { market: *market, own }));
             }
-            pairing.seeks.push(market);
         }
         Ok(pairing)
     }
@@ -221,25 +269,41 @@ impl Bidders {
         let (entered, mut uses) = (std::mem::take(&mut self.instances), Vec::new());
         let mut pairs = self.contest.used_pairs(pairing).into_iter().peekable();
         let blocks = entered.chunk_by(|_, next| follows(&next.1));
-        for (bid, (block, times)) in blocks.zip(self.contest.outcome()).enumerate() {
+        let outcome = Vec::from_iter(self.contest.outcome().take(pairing.seeks.len()));
+        for (bid, (block, times)) in blocks.zip(outcome).enumerate() {
             if times > 0 {
                 self.instances.extend(block);
                 uses.push(times);
             }
             while let Some((_, partner, times)) = pairs.next_if(|pair| pair.0 == bid) {
-                for &(region, open) in block {
-                    let rule =
-                        &moment.program.kind(tree.node(region).label).rules[open.rule as usize];
-                    self.instances
-                        .push((region, Instance { at: self.numbers.len() as u32, ..open }));
-                    self.numbers.extend_from_within(
-                        open.at as usize..open.at as usize + rule.nest.loops.len(),
-                    );
-                    self.numbers.push(partner.into());
-                }
+                self.add_pair(moment, tree, block, partner);
                 uses.push(times);
             }
         }
         uses
+    }
+
+    /// Adds the rules of an open block that a partner fits, as a listing of all pairs has them.
+    fn add_pair(&mut self, moment: &Moment, tree: &Tree, block: &[(u32, Instance)], partner: u32) {
+        let (region, first) = (block[0].0, self.instances.len());
+        let rules = &moment.program.kind(tree.node(region).label).rules;
+        for &(_, member) in block {
+            let rule = &rules[member.rule as usize];
+            let (at, indices) = (member.at as usize, rule.nest.loops.len());
+            let fits = match self.numbers[at + indices] {
+                OPEN => !rule.exchange || partner != region && tree.is_root(partner),
+                named => named == partner.into(),
+            };
+            if fits {
+                let copy = Instance { at: self.numbers.len() as u32, times: 0, ..member };
+                self.instances.push((region, copy));
+                self.numbers.extend_from_within(at..at + indices);
+                self.numbers.extend(variant_with(rule, partner.into()));
+            }
+        }
+        let indices =
+            |member: &Instance| member.indices(&rules[member.rule as usize], &self.numbers);
+        self.instances[first..].sort_by_key(|(_, member)| (member.rule, indices(member)));
+        self.instances[first].1.times = 1;
     }
 }

@@ -71,7 +71,7 @@ pub(crate) struct Site<'a> {
     pub holdings: &'a Holdings,
     /// The contents of all regions. Empty for local rules, which read no others.
     pub others: &'a [Contents],
-    /// If given, an exchange in a throng has one variant, whose partner is open.
+    /// If given, an instance in a throng has one variant, whose partner is open.
     pub markets: Option<&'a Markets>,
     /// If given, it is told what matching reads beyond this membrane.
     pub readings: Option<&'a Readings>,
