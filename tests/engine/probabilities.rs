@@ -218,3 +218,16 @@ fn an_exchange_with_a_cell_that_divides_has_no_probability() {
         assert!(errors[0].message.contains("competes with a division"), "{errors:?}");
     }
 }
+
+#[test]
+fn a_left_side_may_name_its_places_in_any_order() {
+    let text = "cell g { objects b^10000; } cell h { objects c^10000; }
+        cell s { objects a^10000;
+            a (b, from g) (c, from h) -> x :: 0.1; a (c, from h) (b, from g) -> y :: 0.9; }";
+    let mut run = start(&Written::text(text).program(), seeded(1));
+    run.step().unwrap();
+    let x = run.program().find_object("x", &[]).unwrap();
+    // Binomial, with a deviation of 30.
+    let made = run.membranes().map(|cell| cell.count(x)).sum::<u64>();
+    assert!(made.abs_diff(1_000) < 150, "{made}");
+}

@@ -148,7 +148,7 @@ fn blocks<'a>(
                 instance: variables[rule.nest.first..].into(),
             };
             let block = blocks
-                .entry((rule.phase, rule.left_side(&program.labels, variables)))
+                .entry((rule.phase, rule.left_side(&program.labels, variables, &[])))
                 .or_insert_with(start);
             block.sum += rule.probability(variables);
             if block.first.becomes != rule.becomes || block.first.groups != rule.groups {

@@ -31,7 +31,8 @@ impl Rule {
         if chance < 1e-15 { 0.0 } else { chance }
     }
 
-    pub fn left_side(&self, labels: &Labels, variables: &[i64]) -> LeftSide {
+    /// With the `partners` of the links that draw, if any are given.
+    pub fn left_side(&self, labels: &Labels, variables: &[i64], partners: &[i64]) -> LeftSide {
         let charge = |when: Option<Charge>| when.map_or(0, |charge| charge as u64 + 1);
         let part = |head: [u64; 2], terms: &[Term]| {
             let mut sums = SmallVec::<[(u64, u64); 4]>::new();
@@ -50,11 +51,13 @@ impl Rule {
         parts.extend(
             self.guards.iter().map(|guard| part([0, guard.inhibits.into()], &guard.need.terms)),
         );
-        for link in self.links.iter().filter(|link| link.draws) {
+        for (number, link) in self.links.iter().filter(|link| link.draws).enumerate() {
             let label =
                 link.place.label().map(|label| u64::from(label.eval(labels, variables).0) + 3);
             let place = label.unwrap_or(if matches!(link.place, Place::Parent) { 1 } else { 2 });
-            parts.push(part([place, charge(link.when)], &link.consumed));
+            let mut drawn = part([place, charge(link.when)], &link.consumed);
+            drawn.extend(partners.get(number).map(|&partner| partner as u64));
+            parts.push(drawn);
         }
         parts.sort_unstable();
         part([0, charge(self.when)], &self.consumed.terms)

@@ -42,13 +42,18 @@ impl Found {
                 return (position, &[][..], position, instance);
             }
             let variant = instance.bind(rule, &self.numbers, &mut variables);
-            let left_side = rule.left_side(&site.moment.program.labels, &variables);
+            let sources = rule.links.iter().zip(variant).take_while(|(link, _)| link.draws);
+            // Several places can be written in any order, which only the left side undoes.
+            let (lone, several) = match &variant[..sources.count()] {
+                lone @ [_] => (lone, &[][..]),
+                several => (&[][..], several),
+            };
+            let left_side = rule.left_side(&site.moment.program.labels, &variables, several);
             let side = *sides.entry(left_side).or_insert(position);
             if !rule.exchange && is_open(variant) {
                 seekers.entry(side).or_insert(position);
             }
-            let sources = rule.links.iter().zip(variant).take_while(|(link, _)| link.draws);
-            (side, &variant[..sources.count()], position, instance)
+            (side, lone, position, instance)
         };
         let mut placed: Vec<_> = self.contested.iter().enumerate().map(place).collect();
         for (side, partners, turn, _) in placed.iter_mut().filter(|_| !seekers.is_empty()) {
