@@ -116,7 +116,7 @@ fn what_would_not_fit_is_refused() {
         "cell s { objects a[i] for i in 1..10^9; }",
         "cell s { objects a; a -> b[i] for i in 1..10^7; }",
         "cell s { objects a; a -> b[i] for i in 1..10^6, j in 1..10^6 where i + j == 1; }",
-        "cell h for i in 1..2000 { objects a b; a (b, from h) -> c; }",
+        "cell h for i in 1..2000 { objects a b; (a, from h) (b, out) -> c; } env { supply b; }",
     ] {
         let run = Simulation::new(
             Written::text(text).program(),
