@@ -119,26 +119,16 @@ impl Cohorts {
         parallel: bool,
         contents: &mut Vec<Contents>,
     ) {
-        let mut unfolded: Vec<(Vec<Contents>, Cohort)> = Vec::new();
         // A few at a time, so that rows take the room that columns have left.
-        while !cohorts.is_empty() || !unfolded.is_empty() {
+        while !cohorts.is_empty() {
+            contents.resize_with(self.regions, Contents::default);
             let few =
                 cohorts.split_off(cohorts.len().saturating_sub(16 * rayon::current_num_threads()));
-            let unfold = |cohort: Cohort| (cohort.rows(), Cohort { columns: Vec::new(), ..cohort });
-            let mut put_back = || {
-                contents.resize_with(self.regions, Contents::default);
-                for (rows, Cohort { standing, members, .. }) in unfolded.drain(..) {
-                    members
-                        .iter()
-                        .zip(rows)
-                        .for_each(|(&member, row)| contents[member as usize] = row);
-                    self.retired.push((standing, members));
-                }
-            };
-            unfolded = match parallel {
-                true => rayon::join(|| map(few, true, unfold), put_back).0,
-                false => (map(few, false, unfold), put_back()).0,
-            };
+            let unfold = |cohort: Cohort| (cohort.rows(), cohort.standing, cohort.members);
+            for (rows, standing, members) in map(few, parallel, unfold) {
+                members.iter().zip(rows).for_each(|(&member, row)| contents[member as usize] = row);
+                self.retired.push((standing, members));
+            }
         }
     }
 
