@@ -1,5 +1,6 @@
 //! One cohort: sibling membranes of one label and charge, stored by object and not by membrane.
 
+use rayon::prelude::*;
 use vesicle_model::Charge;
 
 use super::column::{Bounds, Column};
@@ -9,6 +10,13 @@ use crate::store::{Contents, Entry, Holdings};
 /// The most members of a cohort. Its columns stay in cache, and a large crowd makes work for all
 /// threads.
 pub(super) const SIZE: usize = 1 << 13;
+
+/// The members whose rows one thread makes at a time.
+const PIECE: usize = 1 << 9;
+
+/// The members whose counts are copied side by side to make their rows, since reading across whole
+/// columns misses the cache.
+const TILE: usize = 32;
 
 /// What members have in common, and rules can tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,16 +93,33 @@ impl Cohort {
 
     /// Each member's contents.
     pub fn rows(&self) -> Vec<Contents> {
-        let mut row = vec![(0, 0); self.columns.len()];
-        let pack = |member| {
-            let mut present = 0;
-            for (object, column) in &self.columns {
-                row[present] = (*object, column.count(member));
-                present += usize::from(row[present].1 > 0);
+        let mut rows = vec![Contents::default(); self.members.len()];
+        (rows.par_chunks_mut(PIECE).enumerate())
+            .for_each(|(piece, rows)| self.unfold(piece * PIECE, rows));
+        rows
+    }
+
+    /// Fills in the contents of the members from a position on.
+    fn unfold(&self, first: usize, rows: &mut [Contents]) {
+        let floors = self.columns.iter().map(|(object, column)| (*object, column.bounds.floor));
+        let mut tile = Vec::from_iter(floors.map(|floor| (floor, [0; TILE])));
+        let mut row = vec![(0, 0); tile.len()];
+        for (first, rows) in (first..).step_by(TILE).zip(rows.chunks_mut(TILE)) {
+            for ((_, excess), (_, column)) in tile.iter_mut().zip(&self.columns) {
+                if let Some(part) = column.excess.get(first..first + rows.len()) {
+                    excess[..rows.len()].copy_from_slice(part);
+                }
             }
-            Contents::of_row(&row[..present])
-        };
-        (0..self.members.len()).map(pack).collect()
+            for (member, contents) in (0..TILE).zip(rows) {
+                let mut present = 0;
+                for ((object, floor), excess) in &tile {
+                    let count = floor + u64::from(excess[member]);
+                    row[present] = (*object, count);
+                    present += usize::from(count > 0);
+                }
+                *contents = Contents::of_row(&row[..present]);
+            }
+        }
     }
 
     pub fn position(&self, object: u64) -> Result<usize, usize> {

@@ -58,7 +58,7 @@ fn map<T: Send, U: Send>(
     job: impl Fn(T) -> U + Send + Sync,
 ) -> Vec<U> {
     if parallel {
-        items.into_par_iter().map(job).collect()
+        items.into_par_iter().with_max_len(1).map(job).collect()
     } else {
         items.into_iter().map(job).collect()
     }
@@ -138,11 +138,14 @@ impl Cohorts {
         };
         let mut daughters = Vec::from_iter(map(stirring, parallel, undergo).into_iter().flatten());
         self.number(&mut daughters);
-        let (done, others) = daughters.into_iter().map(|daughter| daughter.1).partition(|cohort| {
-            cohort.standing.asleep
-                && moment.program.kind(cohort.standing.label).stages[0].joint.is_empty()
-        });
-        self.retire(done, parallel, &mut configuration.contents);
+        let (done, others): (Vec<_>, _) =
+            daughters.into_iter().map(|daughter| daughter.1).partition(|cohort| {
+                cohort.standing.asleep
+                    && moment.program.kind(cohort.standing.label).stages[0].joint.is_empty()
+            });
+        let work = done.iter().map(|cohort| 4 * cohort.members.len() * cohort.columns.len());
+        let are_large = moment.tuning.pieces(work.sum::<usize>() as u64) > 1;
+        self.retire(done, are_large, &mut configuration.contents);
         self.regroup(others, parallel);
         Ok(stepper.phase(moment, configuration)? || used)
     }
