@@ -123,6 +123,23 @@ fn a_large_crowd_counts_in_binary() {
     assert_eq!(skin.count(b), 3 * (1 << 15) * ((1 << 15) - 1) / 2);
 }
 
+/// Every member holds another set of objects, and their number is no power of two.
+#[test]
+fn each_member_of_a_large_crowd_gets_its_own_contents_back() {
+    let system = "membrane skin { membrane m { objects v[1];
+        v[i] -> divide {v[i+1] x[i]} {v[i+1] y[i]^2} {v[i+1]} for i in 1..7;
+    } }";
+    let program = Written::text(system).program();
+    let (mut stepped, mut run) = (
+        start(&program, seeded(1)),
+        start(&program, Options { tuning: Tuning::COHORTS, ..seeded(1) }),
+    );
+    while step(&mut stepped) {}
+    assert_eq!(run.run(u64::MAX, &mut |_| true).expect("no step fails"), 7);
+    assert_eq!(run.membrane_count(), 1 + 3_usize.pow(7));
+    assert_eq!(snapshot(&run), snapshot(&stepped));
+}
+
 #[test]
 fn separate_membranes_halt_and_overflow_as_one_system() {
     let system = |factor| {
