@@ -190,29 +190,6 @@ fn one_seed_gives_one_run_in_a_throng(case: &Case) -> Result<bool, Fault> {
     Ok(random != listed(Choice::Random)?)
 }
 
-/// Long enough for a token to come and go several times. A system counts as a test only if one
-/// draw for a single copy gives it another run.
-fn a_census_changes_no_run(case: &Case) -> Result<bool, Fault> {
-    for choice in [Choice::Random, Choice::First, Choice::Dcba] {
-        let mut expected = start(
-            &case.program,
-            Options { choice: Some(choice), tuning: Tuning::UNCOUNTED, ..seeded(case.seed) },
-        );
-        let mut counted =
-            start(&case.program, Options { tuning: Tuning::THRONGED, ..*expected.options() });
-        let mut wired = counted.clone();
-        while expected.steps() < 16 && expected.membrane_count() < 20 && step(&mut expected) {
-            step(&mut counted);
-            let [expected, actual] = [&expected, &counted].map(snapshot);
-            ensure!(actual == expected, "the run differs", "{choice:?}\n{expected:?}\n{actual:?}");
-        }
-        wired.run(expected.steps(), &mut |_| true).expect("the steps did not fail");
-        ensure!(snapshot(&wired) == snapshot(&expected), "a whole run differs", "{choice:?}");
-    }
-    let run = |tuning| record(case, Options { tuning, ..seeded(case.seed) }, false);
-    Ok(run(Tuning::THRONGED)? != run(Tuning::default())?)
-}
-
 fn one_seed_gives_one_run(case: &Case) -> Result<bool, Fault> {
     let [one, three] = &*POOLS;
     let mut moved = false;
@@ -280,4 +257,5 @@ hold_in_throngs!(throngs: Throngs, ranked_throngs: RankedThrongs, drawing_throng
 hold!(chance_throngs, ChanceThrongs, eager_steps_are_legal: 400, eager_proportional_steps_are_legal: 200, every_successor_occurs_in_a_throng: 200, one_seed_gives_one_run_in_a_throng: 200);
 hold!(sequential, Sequential, eager_steps_are_legal: 1_000, one_seed_gives_one_run: 600);
 hold!(hubs, Hubs, eager_steps_are_legal: 1_000, eager_first_is_the_naive_first: 500, proportional_steps_are_legal: 200, every_successor_occurs: 300, one_seed_gives_one_run: 150);
-hold!(tokens, Tokens, eager_steps_are_legal: 500, eager_proportional_steps_are_legal: 200, eager_first_is_the_naive_first: 200, every_successor_occurs_in_a_throng: 200, a_census_changes_no_run: 500);
+hold!(tokens, Tokens, eager_steps_are_legal: 500, eager_proportional_steps_are_legal: 200, eager_first_is_the_naive_first: 200, every_successor_occurs_in_a_throng: 200, one_seed_gives_one_run: 100);
+hold!(queues, Queues, random_steps_are_legal: 200, eager_steps_are_legal: 400, eager_proportional_steps_are_legal: 200, every_successor_occurs_in_a_throng: 200);

@@ -21,7 +21,7 @@ fn a_sender_finds_a_partner_whose_label_was_elsewhere_already() {
 }
 
 #[test]
-fn a_census_notices_that_cells_have_become_a_throng() {
+fn an_agenda_notices_that_cells_have_become_a_throng() {
     let text = "mode sequential;
         cell a { objects x^1000; }
         cell a for _ in 1..62 {}
@@ -29,8 +29,8 @@ fn a_census_notices_that_cells_have_become_a_throng() {
         cell b for _ in 1..70 { objects y^100; }
         (a, x / y, b);";
     let program = Written::text(text).program();
-    let [counted, polled] = [Tuning::default(), Tuning::UNCOUNTED]
+    let [kept, listed] = [Tuning::default().with_agendas(), Tuning::EAGER]
         .map(|tuning| finish(start(&program, Options { tuning, ..seeded(1) }), 2000));
-    assert_eq!(counted.steps(), 1001);
-    assert_eq!(snapshot(&counted), snapshot(&polled));
+    assert_eq!(kept.steps(), 1001);
+    assert_eq!(snapshot(&kept), snapshot(&listed));
 }

@@ -23,16 +23,17 @@ pub struct Tuning {
     pub(crate) page: usize,
     /// The number of scattered objects above which a region keeps them in pages.
     pub(crate) long_row: usize,
-    /// The number of regions above which a run may keep count of their bids. With zero it does so
-    /// whether that pays or not.
-    pub(crate) census: usize,
+    /// The least work of listing a contest's instances for which an agenda may be kept. With zero
+    /// every contest has one, whether that pays or not.
+    pub(crate) agenda: usize,
     /// The number of cells at both ends of a rule above which its pairs are not listed, and
-    /// of bids for one copy above which it is given by one draw.
+    /// of bids for a scarce resource above which it is raffled.
     pub(crate) throng: usize,
 }
 
 impl Tuning {
-    /// Every fast path and every split across threads, however small the system. For tests.
+    /// Every split across threads, and every fast path but agendas, however small the system. For
+    /// tests.
     pub const EAGER: Tuning = Tuning {
         lane: 1,
         parallel: 1,
@@ -42,7 +43,7 @@ impl Tuning {
         eager_circuit: true,
         page: 1,
         long_row: 0,
-        census: 0,
+        agenda: usize::MAX,
         throng: THRONG,
     };
 
@@ -50,11 +51,13 @@ impl Tuning {
     /// same steps other chances. For tests.
     pub const THRONGED: Tuning = Tuning { throng: 1, ..Tuning::EAGER };
 
-    /// As [`Self::THRONGED`], but every membrane is asked for its bids in every step.
-    pub const UNCOUNTED: Tuning = Tuning { census: usize::MAX, ..Tuning::THRONGED };
-
     /// As [`Self::EAGER`], but with cohorts where a circuit could serve too.
     pub const COHORTS: Tuning = Tuning { eager_circuit: false, ..Tuning::EAGER };
+
+    /// The same, but every contest is chosen from an agenda if it can be. For tests.
+    pub const fn with_agendas(self) -> Tuning {
+        Tuning { agenda: 0, ..self }
+    }
 
     /// Into how many pieces to split so much work.
     #[inline]
@@ -81,7 +84,7 @@ impl Default for Tuning {
             eager_circuit: false,
             page: 512,
             long_row: 1 << 13,
-            census: 8,
+            agenda: 96,
             throng: THRONG,
         }
     }

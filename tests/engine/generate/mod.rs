@@ -5,6 +5,7 @@ mod crowds;
 mod hubs;
 mod islands;
 mod plain;
+mod queues;
 mod schemas;
 mod throngs;
 mod tokens;
@@ -51,6 +52,8 @@ pub enum Profile {
     Tokens,
     /// Throngs whose rules take from a label, or charge it.
     DrawingThrongs,
+    /// Schemas whose instances compete for a few objects, with changes of structure.
+    Queues,
 }
 
 impl Profile {
@@ -62,6 +65,7 @@ impl Profile {
             Self::Crowds => crowds::system(dice),
             Self::Islands => islands::system(dice),
             Self::Tokens => tokens::system(dice),
+            Self::Queues => queues::system(dice),
             Self::Hubs => hubs::system(dice),
             Self::Throngs => throngs::system(dice),
             Self::RankedThrongs => throngs::ranked(dice),

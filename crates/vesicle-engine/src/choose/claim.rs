@@ -23,7 +23,7 @@ pub(crate) enum Resource {
 }
 
 /// All uses in a step must take the same stance on a resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Stance {
     Splits,
     Dissolves,

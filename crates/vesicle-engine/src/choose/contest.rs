@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
+
 use super::claim::{Claim, Resource, Stance};
 use super::dealing::Table;
+use super::raffle::Want;
 use super::ranking::Ranking;
 use crate::program::order::Vertex;
 use crate::program::rule::quotient;
@@ -18,7 +21,7 @@ pub(super) struct Bid {
 }
 
 /// A claim whose resource has been numbered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Demand {
     pub pool: u32,
     pub need: u64,
@@ -33,6 +36,12 @@ pub(super) struct Pool {
     holders: u32,
 }
 
+impl Pool {
+    pub fn with(left: u64) -> Pool {
+        Pool { left, ..Pool::default() }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Contest {
     pub ranking: Ranking,
@@ -41,8 +50,12 @@ pub(crate) struct Contest {
     pub(super) pools: Vec<Pool>,
     pub(super) table: Table,
     /// Whether objects are shared by DCBA, and not dealt.
-    pub(super) proportional: bool,
-    pub(super) throng: usize,
+    pub proportional: bool,
+    /// Whether the bids are those of a raffle, whose pools are numbered in no fixed order.
+    pub(super) is_shortlist: bool,
+    pub(super) wants: Vec<Want>,
+    /// The pools of the bids that are entered late.
+    numbers: HashMap<(u32, Resource), u32>,
     /// For each demand until [`Self::open`]: its resource, how much there is, and its position.
     keys: Vec<((u32, Resource), u64, u32)>,
 }
@@ -50,6 +63,7 @@ pub(crate) struct Contest {
 impl Contest {
     pub fn clear(&mut self) {
         self.clear_bids(0);
+        self.numbers.clear();
     }
 
     /// Starts a contest over so many numbered resources.
@@ -82,11 +96,38 @@ impl Contest {
     ) {
         let first = self.demands.len() as u32;
         for &demand in demands {
-            self.pools[demand.pool as usize] =
-                Pool { left: counts[demand.pool as usize], ..Pool::default() };
+            self.pools[demand.pool as usize] = Pool::with(counts[demand.pool as usize]);
             self.demands.push(demand);
         }
         self.bids.push(Bid { owner, vertex, demands: first..self.demands.len() as u32, times: 0 });
+    }
+
+    /// As [`Self::enter`], in a contest that is never opened: others may be in use already.
+    pub fn enter_late(&mut self, owner: u32, claims: &[Claim], vertex: Option<Vertex>) {
+        let first = self.demands.len() as u32;
+        for claim in claims {
+            let demand = self.demand(claim);
+            self.demands.push(demand);
+        }
+        self.bids.push(Bid { owner, vertex, demands: first..self.demands.len() as u32, times: 0 });
+    }
+
+    /// A claim as a bid that is entered late would have it.
+    pub fn demand(&mut self, &Claim { key, need, have, stance }: &Claim) -> Demand {
+        let pool = *self.numbers.entry(key).or_insert_with(|| {
+            self.pools.push(Pool::with(have));
+            self.pools.len() as u32 - 1
+        });
+        Demand { pool, need, stance }
+    }
+
+    /// Whether enough is left for some demands that take no stance.
+    pub fn affords(&self, demands: &[Demand]) -> bool {
+        demands.iter().all(|demand| self.pools[demand.pool as usize].left >= demand.need)
+    }
+
+    pub fn has_stances(&self) -> bool {
+        self.demands.iter().any(|demand| demand.stance.is_some())
     }
 
     /// The regions in which the bids so far claim something, with repeats.
@@ -117,7 +158,7 @@ impl Contest {
         self.keys.sort_by_key(|key| key.0);
         for same in self.keys.chunk_by(|a, b| a.0 == b.0) {
             same.iter().for_each(|key| self.demands[key.2 as usize].pool = self.pools.len() as u32);
-            self.pools.push(Pool { left: same[0].1, stance: None, holders: 0 });
+            self.pools.push(Pool::with(same[0].1));
         }
     }
 
@@ -164,7 +205,7 @@ impl Contest {
     }
 
     /// Uses a bid up to `most` more times.
-    pub(super) fn raise(&mut self, bid: usize, most: u64) {
+    pub fn raise(&mut self, bid: usize, most: u64) {
         self.set(bid, self.bids[bid].times.saturating_add(self.room(bid).min(most)));
     }
 

@@ -22,9 +22,7 @@ impl Contest {
     pub(super) fn distribute(&mut self, table: &mut Table, rng: &mut Rng) {
         for round in 0..=ACCURACY {
             self.allot(table, round);
-            if round == 0 && self.raffle(table, rng) {
-                return;
-            }
+
             // Shares fit together, so the order matters early only if bids disagree on a charge.
             let players = &mut table.players;
             if round == ACCURACY

@@ -4,11 +4,10 @@
 //! often as its shares allow. Any maximal choice can come out of that first deal. It is repeated
 //! while it knocks bids out, and what is left then goes to the bids in random order.
 
-use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::claim::Stance;
-use super::contest::{Contest, Demand};
+use super::contest::Contest;
 use crate::program::rule::quotient;
 use crate::random::{Rng, deal, share_of};
 
@@ -86,30 +85,12 @@ impl Contest {
         });
     }
 
-    /// If a throng of players, just thinned out, all want one single copy, uses one of them. That
-    /// takes one draw, which can be made without listing them.
-    #[inline]
-    pub(super) fn raffle(&mut self, Table { players, pressures }: &Table, rng: &mut Rng) -> bool {
-        let is_prize = |demand: &Demand| {
-            let pool = demand.pool as usize;
-            self.pools[pool].left == 1 && pressures[pool].waiting == players.len() as u64
-        };
-        let is_held =
-            players.len() > self.throng && self.demands_of(players[0].0).iter().any(is_prize);
-        if is_held {
-            self.raise(players[rng.random_range(0..players.len())].0, 1);
-        }
-        is_held
-    }
-
     fn deal_out(&mut self, table: &mut Table, rng: &mut Rng) {
         let mut before = usize::MAX;
         for deals in 0.. {
             self.thin_out(table, false);
             let playing = table.players.len();
-            if deals == 0 && self.raffle(table, rng) {
-                return;
-            }
+
             if playing == 0 || playing == before || deals == MOST_DEALS {
                 break;
             }
@@ -150,6 +131,9 @@ impl Contest {
         let twins =
             |a: &(usize, u64), b: &(usize, u64)| self.demands_of(a.0) == self.demands_of(b.0);
         let mut teams: smallvec::SmallVec<[_; 32]> = players.chunk_by(twins).collect();
+        if self.is_shortlist {
+            teams.sort_unstable_by_key(|team| team[0].0);
+        }
         teams.shuffle(rng);
         for team in teams {
             deal(rng, self.room(team[0].0), team.len(), |member, share| {

@@ -10,8 +10,8 @@ use crate::binomial::binomial;
 use crate::random::Rng;
 
 impl Contest {
-    /// Decides how often each bid is used. There is at least one bid. More than `throng` bids
-    /// for one copy get it by a single draw.
+    /// Decides how often each bid is used. There is at least one bid. What more than `throng`
+    /// bids want may be raffled.
     pub fn choose(
         &mut self,
         mode: Mode,
@@ -20,7 +20,7 @@ impl Contest {
         stream: impl FnOnce() -> Rng,
     ) {
         self.open();
-        (self.proportional, self.throng) = (choice == Choice::Dcba, throng);
+        self.proportional = choice == Choice::Dcba;
         let all = 0..self.bids.len();
 
         match (mode, choice) {
@@ -32,11 +32,21 @@ impl Contest {
             (_, Choice::First) => {
                 self.highest_first(all.end).into_iter().for_each(|bid| self.raise(bid, u64::MAX))
             }
-            _ if !self.ranking.is_empty() => {
-                self.choose_by_rank(&mut Pairing::default(), mode, &mut stream())
+            _ => {
+                let rng = &mut stream();
+                if all.end <= throng || !self.raffle_listed(mode, throng, rng) {
+                    self.choose_at_random(mode, !self.ranking.is_empty(), rng);
+                }
             }
-            _ if mode.is_maximal() => self.fill(all, &mut stream()),
-            _ => self.choose_blindly(&mut Pairing::default(), mode, &mut stream()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn choose_at_random(&mut self, mode: Mode, is_ranked: bool, rng: &mut Rng) {
+        match (is_ranked, mode.is_maximal()) {
+            (true, _) => self.choose_by_rank(&mut Pairing::default(), mode, rng),
+            (false, true) => self.fill(0..self.len(), rng),
+            (false, false) => self.choose_blindly(&mut Pairing::default(), mode, rng),
         }
     }
 

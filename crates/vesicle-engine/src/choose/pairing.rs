@@ -81,12 +81,11 @@ impl Contest {
         pairing: &mut Pairing,
         mode: Mode,
         choice: Choice,
-        throng: usize,
         rng: &mut Rng,
     ) {
         self.open();
         pairing.entered = self.len();
-        (self.proportional, self.throng) = (choice == Choice::Dcba, throng);
+        self.proportional = choice == Choice::Dcba;
         pairing.restock();
         match (mode, choice) {
             (Mode::Sequential, Choice::First) => _ = self.serve(pairing, 0, 1, |len| len - 1),

@@ -8,7 +8,7 @@ use vesicle_values::Code;
 
 use super::alphabet::Axis;
 use super::form::Form;
-use super::nest::Nest;
+use super::nest::{Nest, Window};
 use super::probability::Probability;
 use super::{LabelId, Labels, RuleId};
 use crate::store::{Lane, Multiset};
@@ -273,6 +273,26 @@ pub(crate) struct Driver {
     pub fan_out: u64,
 }
 
+impl Driver {
+    /// Sets the variables that a member gives away, and returns the windows that keep to them.
+    /// `None` if the term is never that object.
+    #[inline]
+    pub fn pin(
+        &self,
+        object: u64,
+        variables: &mut [i64],
+    ) -> Option<SmallVec<[(usize, Window); 4]>> {
+        let mut windows = SmallVec::new();
+        for pin in &self.pins {
+            let value = pin.value(object - self.family);
+            variables[pin.variable] = value;
+            windows.push((pin.variable, (value, value)));
+        }
+        // This also catches an index that the slope does not divide, and fixed indices that differ.
+        (self.term.object.eval(variables) as u64 == object).then_some(windows)
+    }
+}
+
 /// The parts that most rules lack, kept apart so that a plain rule stays small.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Extras {
@@ -408,6 +428,16 @@ impl Rule {
         self.nest.filter.as_ref().is_some_and(|filter| filter.reads(variable))
             || guarded.any(|term| term.object.reads(variable) || term.count.reads(variable))
             || self.links.iter().any(|link| link.place.reads(variable))
+    }
+
+    /// Sets its variables to the indices among an instance's numbers, and returns the variant.
+    #[inline]
+    pub fn bind<'a>(&self, numbers: &'a [i64], variables: &mut [i64]) -> &'a [i64] {
+        let (indices, variant) = numbers.split_at(self.nest.loops.len());
+        for (slot, index) in variables[self.nest.first..].iter_mut().zip(indices) {
+            *slot = *index;
+        }
+        variant
     }
 
     /// How many numbers follow an instance's indices to name its variant: one for each link.

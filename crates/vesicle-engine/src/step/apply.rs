@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use vesicle_model::Choice;
 use vesicle_values::{Carrier, Value};
 
+use super::agenda::Touch;
 use super::binding::too_many_values;
 use super::fault::Fault;
 use super::found::{Instance, Run};
@@ -25,6 +26,8 @@ pub(crate) struct Delta {
     pub given: Batch,
     pub values_taken: Vec<(u32, usize)>,
     pub values_given: Vec<Valued>,
+    /// What has happened to the regions so far, if the moment is journaled.
+    pub touches: Vec<Touch>,
 }
 
 pub(crate) struct Applier<'a, 't> {

@@ -8,6 +8,7 @@ use super::found::{Found, Instance};
 use super::market::is_open;
 use super::site::{Moment, Site};
 use crate::program::probability::LeftSide;
+use crate::program::rule::Rule;
 use crate::random::{Key, Purpose, multinomial};
 
 /// Whether an instance only follows the one that bids for its block.
@@ -42,13 +43,7 @@ impl Found {
                 return (position, &[][..], position, instance);
             }
             let variant = instance.bind(rule, &self.numbers, &mut variables);
-            let sources = rule.links.iter().zip(variant).take_while(|(link, _)| link.draws);
-            // Several places can be written in any order, which only the left side undoes.
-            let (lone, several) = match &variant[..sources.count()] {
-                lone @ [_] => (lone, &[][..]),
-                several => (&[][..], several),
-            };
-            let left_side = rule.left_side(&site.moment.program.labels, &variables, several);
+            let (left_side, lone) = site.left_side(rule, &variables, variant);
             let side = *sides.entry(left_side).or_insert(position);
             if !rule.exchange && is_open(variant) {
                 seekers.entry(side).or_insert(position);
@@ -72,6 +67,23 @@ impl Found {
 }
 
 impl Site<'_> {
+    /// What the instances of one block have in common: a left side, and the partner that it draws
+    /// on if there is just one.
+    pub(super) fn left_side<'v>(
+        &self,
+        rule: &Rule,
+        variables: &[i64],
+        variant: &'v [i64],
+    ) -> (LeftSide, &'v [i64]) {
+        let sources = rule.links.iter().zip(variant).take_while(|(link, _)| link.draws);
+        // Several places can be written in any order, which only the left side undoes.
+        let (lone, several) = match &variant[..sources.count()] {
+            lone @ [_] => (lone, &[][..]),
+            several => (&[][..], several),
+        };
+        (rule.left_side(&self.moment.program.labels, variables, several), lone)
+    }
+
     /// What tells a block from the others of its membrane.
     pub fn block_name(&self, leader: Instance, numbers: &[i64]) -> u64 {
         let numbers =

@@ -37,7 +37,6 @@ impl Site<'_> {
         let mut claims = Claims::new();
         let mut attempt = |variant: &[i64]| {
             let times = self.claim(rule, variables, variant, &mut claims).min(rule.cap);
-            self.readings.inspect(|readings| readings.of_claims(self, rule, variant, &claims));
             if times > 0 { visit(variant, times) } else { Flow::Continue(()) }
         };
         match self.market(rule, variables) {
@@ -47,14 +46,31 @@ impl Site<'_> {
                 [cell] if cell == self.region => attempt(&variant_with(rule, cell.into())),
                 _ => attempt(&variant_with(rule, OPEN)),
             },
-            None => self.extend_variant(rule, variables, &mut SmallVec::new(), &mut attempt),
+            None => {
+                let is_charged = |link: &Link, partner| {
+                    link.when.is_none_or(|charge| charge == self.tree.node(partner).charge)
+                };
+                self.for_each_partnering(rule, variables, is_charged, attempt)
+            }
         }
+    }
+
+    /// Passes each variant whose partners all `suit` their links, until `visit` breaks.
+    pub(super) fn for_each_partnering(
+        &self,
+        rule: &Rule,
+        variables: &[i64],
+        suit: impl Fn(&Link, u32) -> bool,
+        mut visit: impl FnMut(&[i64]) -> Flow,
+    ) -> Flow {
+        self.extend_variant(rule, variables, &suit, &mut SmallVec::new(), &mut visit)
     }
 
     fn extend_variant(
         &self,
         rule: &Rule,
         variables: &[i64],
+        suit: &impl Fn(&Link, u32) -> bool,
         variant: &mut SmallVec<[i64; 4]>,
         visit: &mut dyn FnMut(&[i64]) -> Flow,
     ) -> Flow {
@@ -63,17 +79,11 @@ impl Site<'_> {
             return visit(variant);
         }
         let link = &rule.links[position];
-        let charged = |partner: &u32| {
-            link.when.is_none_or(|charge| {
-                self.readings.inspect(|readings| readings.of_charge(self.tree, *partner));
-                charge == self.tree.node(*partner).charge
-            })
-        };
         let partners = self.partners(link, variables);
-        let bound = partners.iter().take_while(|_| link.bound).filter(charged).map(i64::from);
-        for partner in bound.chain((!link.bound).then_some(OPEN)) {
+        let bound = partners.iter().take_while(|_| link.bound).filter(|&it| suit(link, it));
+        for partner in bound.map(i64::from).chain((!link.bound).then_some(OPEN)) {
             variant.push(partner);
-            self.extend_variant(rule, variables, variant, visit)?;
+            self.extend_variant(rule, variables, suit, variant, visit)?;
             variant.pop();
         }
         Flow::Continue(())

@@ -26,7 +26,7 @@ pub(crate) struct Run {
     pub uses: Arc<[u64]>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Found {
     /// Uncontested, so used as often as they fit.
     pub certain: Vec<Instance>,
@@ -35,6 +35,8 @@ pub(crate) struct Found {
     pub numbers: Vec<i64>,
     /// At most how many objects the evolution table rewrites; their rules are not listed.
     pub evolving: usize,
+    /// Roughly how many instances were tried.
+    pub tried: usize,
 }
 
 impl Instance {
@@ -58,11 +60,7 @@ impl Instance {
     /// Sets the rule's variables, and returns the variant.
     #[inline]
     pub fn bind<'a>(&self, rule: &Rule, numbers: &'a [i64], variables: &mut [i64]) -> &'a [i64] {
-        let (indices, variant) = self.numbers(rule, numbers).split_at(rule.nest.loops.len());
-        for (slot, index) in variables[rule.nest.first..].iter_mut().zip(indices) {
-            *slot = *index;
-        }
-        variant
+        rule.bind(self.numbers(rule, numbers), variables)
     }
 
     pub fn vertex(&self, site: &Site, numbers: &[i64]) -> Option<Vertex> {
@@ -77,7 +75,7 @@ impl Found {
         self.runs.clear();
         self.contested.clear();
         self.numbers.clear();
-        self.evolving = 0;
+        (self.evolving, self.tried) = (0, 0);
     }
 
     #[inline]
@@ -128,6 +126,7 @@ impl Found {
     pub fn append(&mut self, other: &mut Found) {
         let offset = self.numbers.len();
         let moved = |instance: Instance| instance.shifted(offset);
+        self.tried += other.tried;
         self.numbers.append(&mut other.numbers);
         self.certain.extend(other.certain.drain(..).map(moved));
         self.contested.extend(other.contested.drain(..).map(moved));

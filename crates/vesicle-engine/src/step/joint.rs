@@ -5,14 +5,17 @@ use vesicle_model::{Diagnostic, Mode};
 
 use super::Configuration;
 use super::blocks::follows;
-use super::census::{Census, Outlook};
 use super::found::{Found, Instance};
 use super::market::Markets;
 use super::plan::Plan;
 use super::site::{Moment, Site};
-use crate::choose::{Contest, Ranking};
-use crate::random::Purpose;
+use crate::choose::{Claims, Contest, Ranking};
+use crate::random::{Purpose, Rng};
 use crate::store::{Holdings, Tree};
+
+/// What asking a membrane for bids costs, and what a bid does, where trying an instance costs 1.
+const VISIT: usize = 2;
+pub(super) const BID: usize = 3;
 
 /// The applicable joint instances of some membranes, entered in a contest.
 #[derive(Debug, Default)]
@@ -24,6 +27,8 @@ pub(crate) struct Bidders {
     /// The membranes whose exposed rules bid here, and not in a contest of their own. Ascending.
     pub involved: Vec<u32>,
     pub numbers: Vec<i64>,
+    /// Roughly how many instances could have been tried in the time that finding them took.
+    work: usize,
     viable: Vec<u32>,
     pub contest: Contest,
     found: Found,
@@ -34,7 +39,8 @@ pub(crate) struct Bidders {
 /// Which rules of a membrane are asked for bids.
 #[derive(Clone, Copy, PartialEq)]
 enum Call {
-    /// The joint ones, but the exposed ones only if one that reaches out is applicable.
+    /// The joint ones, but the exposed ones only if one that reaches out is applicable and not
+    /// outranked.
     Unprompted,
     /// The exposed ones, since a bid of another membrane claims something there.
     Claimed,
@@ -42,8 +48,81 @@ enum Call {
 
 impl Bidders {
     /// The positions and the uses of the instances that are used.
-    fn used(&self) -> impl Iterator<Item = (usize, u64)> {
+    pub(super) fn used(&self) -> impl Iterator<Item = (usize, u64)> {
         self.instances.iter().map(|member| member.1.times).enumerate().filter(|used| used.1 > 0)
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.instances.clear();
+        self.numbers.clear();
+        self.contest.clear();
+        self.certain.clear();
+        self.involved.clear();
+        self.work = 0;
+    }
+
+    /// Adds applicable instances of a membrane, each a rule and its numbers. They bid if `enters`.
+    pub(super) fn add<'n>(
+        &mut self,
+        site: &Site,
+        instances: impl Iterator<Item = (u32, &'n [i64])>,
+        enters: bool,
+    ) {
+        let (found, mut variables) = (&mut self.found, site.bindings());
+        found.clear();
+        for (position, numbers) in instances {
+            let rule = site.rule(position);
+            let variant = rule.bind(numbers, &mut variables);
+            let fit = || site.claim(rule, &variables, variant, &mut Claims::new()).min(rule.cap);
+            found.push(
+                position,
+                rule,
+                &variables,
+                variant,
+                if rule.uncontested { fit() } else { 1 },
+            );
+        }
+        site.arrange(found, &mut self.ranking);
+        if enters {
+            site.enter(&found.contested, &found.numbers, &mut self.contest);
+        }
+        let placed = |instance: &Instance| (site.region, instance.shifted(self.numbers.len()));
+        self.certain.extend(found.certain.iter().map(placed));
+        self.instances.extend(found.contested.iter().map(placed));
+        self.numbers.extend_from_slice(&found.numbers);
+    }
+
+    /// Sets the uses of the instances, which have been entered and have no open partners.
+    #[inline]
+    pub(super) fn hold_contest(
+        &mut self,
+        moment: &Moment,
+        tree: &Tree,
+        mode: Mode,
+        stream: impl FnOnce() -> Rng,
+    ) {
+        let Bidders { instances, numbers, contest, .. } = self;
+        if !instances.is_empty() {
+            contest.choose(mode, moment.choice, moment.tuning.throng, stream);
+            share_out(moment, tree, instances, numbers, contest.outcome());
+        }
+    }
+
+    /// Sets the uses of the instances, given those of each block.
+    pub(super) fn share_out(
+        &mut self,
+        moment: &Moment,
+        tree: &Tree,
+        uses: impl Iterator<Item = u64>,
+    ) {
+        share_out(moment, tree, &mut self.instances, &self.numbers, uses);
+    }
+
+    /// The instances with their uses, if they are all one membrane's.
+    pub(super) fn to_found(&self) -> Found {
+        let bare = |members: &[(u32, Instance)]| members.iter().map(|member| member.1).collect();
+        let (certain, contested) = (bare(&self.certain), bare(&self.instances));
+        Found { certain, contested, numbers: self.numbers.clone(), ..Found::default() }
     }
 
     fn gather(
@@ -54,11 +133,7 @@ impl Bidders {
         (call, regions): (Call, &[u32]),
         pieces: usize,
     ) -> Result<(), Diagnostic> {
-        self.instances.clear();
-        self.numbers.clear();
-        self.contest.clear();
-        self.certain.clear();
-        self.involved.clear();
+        self.clear();
         let maximal = moment.program.mode.is_maximal();
         let mut family = None;
         for &region in regions {
@@ -83,9 +158,16 @@ impl Bidders {
             }
             if let Some(halves) = halves.filter(|_| call == Call::Claimed || !found.is_empty()) {
                 site.find(&halves.exposed, &halves.exposed.schemas, variables, found)?;
+            }
+            self.work += VISIT + found.tried + BID * found.len();
+            site.arrange(found, &mut self.ranking);
+            if halves.is_some() {
+                let reaches_out = |instance: &Instance| site.rule(instance.rule).has_variants;
+                if call == Call::Unprompted && !found.contested.iter().any(reaches_out) {
+                    continue;
+                }
                 self.involved.extend((!found.is_empty()).then_some(region));
             }
-            site.arrange(found, &mut self.ranking);
             if let [alone] = found.contested[..]
                 && maximal
                 && !stage.is_drawn_on
@@ -117,6 +199,7 @@ impl Bidders {
     fn absorb(&mut self, other: &Bidders) {
         self.contest.absorb(&other.contest);
         self.involved.extend(&other.involved);
+        self.work += other.work;
         let shifted = |&(region, it): &(u32, Instance)| (region, it.shifted(self.numbers.len()));
         self.certain.extend(other.certain.iter().map(shifted));
         let instances = other.instances.iter().copied();
@@ -155,79 +238,30 @@ pub(crate) struct Arbiter {
     regions: Vec<u32>,
     bidders: Vec<Bidders>,
     markets: Markets,
-    pub census: Census,
 }
 
 impl Arbiter {
-    /// Fills `plan`, which is empty.
+    /// Fills `plan`, which is empty, from a listing of all bids. Returns the work of that listing.
     pub fn decide(
         &mut self,
         moment: &Moment,
         configuration: &Configuration,
         plan: &mut Plan,
-    ) -> Result<(), Diagnostic> {
-        match self.census.outlook(moment, configuration)? {
-            Outlook::Unknown => _ = self.gather(moment, configuration)?,
-            Outlook::Few(regions) => {
-                self.regions = regions;
-                self.gather_regions(moment, configuration)?;
-            }
-            Outlook::Won(region, bid) => {
-                return self.award(moment, configuration, plan, region, bid);
-            }
+    ) -> Result<usize, Diagnostic> {
+        self.gather(moment, configuration)?;
+        let (bidders, tree) = (&mut self.bidders[0], &configuration.tree);
+        let (mode, stream) = (moment.program.mode, || moment.key.stream(Purpose::JointChoice, 0));
+        let pairing = (!bidders.instances.is_empty() && !self.markets.is_empty())
+            .then(|| bidders.open_markets(moment, configuration, &self.markets));
+        if let Some(mut pairing) = pairing.transpose()?.filter(|pairing| !pairing.is_empty()) {
+            bidders.contest.choose_pairs(&mut pairing, mode, moment.choice, &mut stream());
+            let uses = bidders.close_markets(moment, tree, &pairing);
+            bidders.share_out(moment, tree, uses.into_iter());
+        } else {
+            bidders.hold_contest(moment, tree, mode, stream);
         }
-        let bidders = &mut self.bidders[0];
-        if !bidders.instances.is_empty() {
-            let (mode, stream) =
-                (moment.program.mode, || moment.key.stream(Purpose::JointChoice, 0));
-            let (tree, throng) = (&configuration.tree, moment.tuning.throng);
-            let pairing = (!self.markets.is_empty())
-                .then(|| bidders.open_markets(moment, configuration, &self.markets));
-            if let Some(mut pairing) = pairing.transpose()?.filter(|pairing| !pairing.is_empty()) {
-                bidders.contest.choose_pairs(
-                    &mut pairing,
-                    mode,
-                    moment.choice,
-                    throng,
-                    &mut stream(),
-                );
-                let uses = bidders.close_markets(moment, tree, &pairing);
-                share_out(moment, tree, &mut bidders.instances, &bidders.numbers, uses.into_iter());
-            } else {
-                let Bidders { instances, numbers, contest, .. } = bidders;
-                contest.choose(mode, moment.choice, throng, stream);
-                share_out(moment, tree, instances, numbers, contest.outcome());
-            }
-        }
-        plan.grant(moment, configuration, bidders, bidders.used())
-    }
-
-    /// Gathers only the membrane whose bid has won.
-    fn award(
-        &mut self,
-        moment: &Moment,
-        configuration: &Configuration,
-        plan: &mut Plan,
-        region: u32,
-        chosen: usize,
-    ) -> Result<(), Diagnostic> {
-        self.bidders.resize_with(1, Bidders::default);
-        let bidders = &mut self.bidders[0];
-        bidders.gather(
-            moment,
-            configuration,
-            &Markets::default(),
-            (Call::Unprompted, &[region]),
-            1,
-        )?;
-        let uses = (0..).map(|bid| u64::from(bid == chosen));
-        share_out(moment, &configuration.tree, &mut bidders.instances, &bidders.numbers, uses);
         plan.grant(moment, configuration, bidders, bidders.used())?;
-        if moment.program.mode == Mode::Sequential {
-            let site = Site::new(moment, &configuration.tree, region, &bidders.spare, &[]);
-            self.census.expect(&site, plan.grants[0].1.instance, &plan.numbers);
-        }
-        Ok(())
+        Ok(bidders.work)
     }
 
     /// What was last gathered.
@@ -246,12 +280,11 @@ impl Arbiter {
         self.regions.clear();
         self.regions.extend(asked.flat_map(|&label| configuration.tree.with_label(label)));
         self.regions.sort();
-        self.census.polled = self.regions.len();
         self.gather_regions(moment, configuration)?;
         Ok(&mut self.bidders[0])
     }
 
-    /// As [`Self::gather`], if no rule that reaches out is applicable outside `self.regions`.
+    /// Asks `self.regions` for bids, and then the membranes in which those claim something.
     fn gather_regions(
         &mut self,
         moment: &Moment,

@@ -11,6 +11,9 @@ use crate::store::{self, Lane};
 /// The longest run: its uses stay in cache.
 const RUN: u64 = 1 << 14;
 
+/// A kernel passes so many instances in the time that trying one takes.
+const KERNEL: u64 = 16;
+
 /// The instances of one rule along its innermost loop.
 pub(super) struct LaneSearch<'a> {
     pub site: &'a Site<'a>,
@@ -92,6 +95,7 @@ impl LaneSearch<'_> {
     /// Tries only the positions at which an inhibitor is absent.
     fn sieve_absent(&mut self, lane: Lane, bound: u64, spare: &mut Vec<u64>) -> Flow {
         let objects = &self.site.holdings.objects;
+        self.found.tried += (lane.len / KERNEL) as usize;
         (0..lane.len).step_by(RUN as usize).try_for_each(|from| {
             let piece = Lane { start: lane.id(from), len: RUN.min(lane.len - from), ..lane };
             store::for_each_below(objects.read(piece, spare), bound, |at| {
@@ -105,6 +109,7 @@ impl LaneSearch<'_> {
     fn run(&mut self, rule: &Rule, from: u64, len: u64, spare: &mut Vec<u64>) {
         let (site, variable) = (self.site, self.variable);
         self.move_to(from);
+        self.found.tried += (len / KERNEL) as usize;
         let allowed =
             |variables: &[i64]| rule.nest.admits(variables) && site.permits(rule, variables);
         let conditions_vary = rule.conditions_read(variable);
@@ -123,6 +128,7 @@ impl LaneSearch<'_> {
         }
         if conditions_vary {
             for (at, uses) in (from..).zip(uses.iter_mut()).filter(|(_, uses)| **uses != 0) {
+                self.found.tried += 1;
                 self.move_to(at);
                 *uses *= u64::from(allowed(self.variables));
             }

@@ -157,7 +157,6 @@ impl Site<'_> {
         } else {
             return None;
         };
-        self.readings.inspect(|readings| readings.of_label(self.label));
         (self.kind.labels.len().max(peers) > most).then_some(throng)
     }
 

@@ -203,6 +203,7 @@ impl Site<'_> {
     #[inline]
     pub(super) fn attempt(&self, position: u32, variables: &[i64], found: &mut Found) {
         let rule = self.rule(position);
+        found.tried += 1;
         if !self.has_charge_for(rule) || !rule.nest.admits(variables) {
             return;
         }
@@ -371,17 +372,10 @@ impl Site<'_> {
         variables: &mut [i64],
         found: &mut Found,
     ) -> Flow {
-        let mut windows = SmallVec::<[(usize, Window); 4]>::new();
-        for pin in &driver.pins {
-            let value = pin.value(object - driver.family);
-            variables[pin.variable] = value;
-            windows.push((pin.variable, (value, value)));
+        match driver.pin(object, variables) {
+            Some(windows) => self.run_loops(position, &windows, variables, found),
+            None => Flow::Continue(()),
         }
-        // This also catches an index that the slope does not divide, and fixed indices that differ.
-        if driver.term.object.eval(variables) as u64 != object {
-            return Flow::Continue(());
-        }
-        self.run_loops(position, &windows, variables, found)
     }
 
     fn run_loops(

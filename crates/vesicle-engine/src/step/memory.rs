@@ -73,6 +73,11 @@ impl Ledger {
         has_room
     }
 
+    /// The bytes that are not spent.
+    pub fn room(&self, limit: u64) -> u64 {
+        limit.saturating_sub(self.spent.load(Relaxed).max(0) as u64)
+    }
+
     fn has_room(&self, bytes: u64, limit: u64) -> bool {
         bytes.saturating_add_signed(self.spent.load(Relaxed)) <= limit
     }

@@ -1,9 +1,9 @@
 //! One phase of one step: match, choose, apply, deliver, restructure.
 
+mod agenda;
 mod apply;
 mod binding;
 mod blocks;
-mod census;
 mod claims;
 mod fault;
 mod found;
@@ -15,10 +15,9 @@ mod memory;
 mod picks;
 mod plan;
 mod post;
-mod readings;
 mod restructure;
-mod roll;
 mod site;
+mod standing;
 mod why;
 mod worker;
 
@@ -35,7 +34,8 @@ pub use why::{Obstacle, Shortage, Verdict};
 
 use crate::store::{Contents, Entry, Holdings, Tree};
 use crate::trace::Phase;
-use joint::Arbiter;
+use agenda::{Agendas, Touch};
+use joint::{Arbiter, Bidders};
 use plan::Plan;
 use worker::{Worker, spread};
 
@@ -47,13 +47,22 @@ pub(crate) struct Configuration {
     pub contents: Vec<Contents>,
 }
 
-/// What makes steps. Apart from what is awake, the ledger and the census it holds only buffers.
+/// What makes steps. Apart from what is awake, the ledger and the agendas it holds only buffers.
 #[derive(Debug, Default)]
 pub(crate) struct Stepper {
     /// Ascending. No local or exposed rule is applicable in any other region.
     awake: Vec<u32>,
     /// For each phase of several, what was awake when it last began.
     stirred: Vec<Vec<u32>>,
+    /// The phases whose last joint choice came from an agenda, which wakes a membrane for its
+    /// exposed rules only when they are to be used.
+    slumbering: Vec<usize>,
+    /// How many regions the last phase changed.
+    changed: usize,
+    agendas: Agendas,
+    /// What an agenda has chosen, and the objects that the phase has changed.
+    chosen: Bidders,
+    touches: Vec<Touch>,
     pub ledger: Ledger,
     events: Phase,
     /// Roughly how many instances have been used since this was last reset.
@@ -67,7 +76,8 @@ pub(crate) struct Stepper {
 
 impl Clone for Stepper {
     fn clone(&self) -> Self {
-        Stepper { awake: self.awake.clone(), stirred: self.stirred.clone(), ..Stepper::default() }
+        let (awake, stirred) = (self.awake.clone(), self.stirred.clone());
+        Stepper { awake, stirred, slumbering: self.slumbering.clone(), ..Stepper::default() }
     }
 }
 
@@ -90,12 +100,34 @@ impl Stepper {
         if program.phases.len() > 1 && program.mode != vesicle_model::Mode::Sequential {
             self.wake_for(moment, &configuration.tree);
         }
-        if !program.joint_labels[moment.phase].is_empty() {
-            self.arbiter.decide(moment, configuration, &mut self.plan)?;
-            self.awake.extend(self.plan.regions());
-            self.tidy_awake();
+        self.agendas.ticks += 1;
+        if self.agendas.are_in_sight(moment) {
+            return self.phase_with_agendas(moment, configuration);
         }
+        self.decide_jointly(moment, configuration)?;
         self.follow_plan(moment, configuration)
+    }
+
+    /// Fills the plan from a listing of the joint bids.
+    #[inline]
+    fn decide_jointly(
+        &mut self,
+        moment: &Moment,
+        configuration: &Configuration,
+    ) -> Result<(), Fault> {
+        if moment.program.joint_labels[moment.phase].is_empty() {
+            return Ok(());
+        }
+        if !self.slumbering.is_empty() {
+            self.end_slumber(moment, &configuration.tree);
+        }
+        let work = self.arbiter.decide(moment, configuration, &mut self.plan)?;
+        if work >= moment.tuning.agenda {
+            self.note_joint_listing(moment, work);
+        }
+        self.awake.extend(self.plan.regions());
+        self.tidy_awake();
+        Ok(())
     }
 
     /// Being idle in one phase says nothing of the next, so a phase visits all that has been
@@ -132,13 +164,15 @@ impl Stepper {
         self.uses_made += self.plan.grants.len() as u64;
         let used = !self.awake.is_empty();
         if !self.outbox.is_empty() {
-            self.arbiter.census.expect_upheavals(&configuration.tree, &self.outbox.upheavals);
             self.deliver(moment, configuration)?;
             self.restructure(moment, configuration)?;
             self.tidy_awake();
         }
-        self.arbiter.census.note(configuration, &self.awake);
-        if !self.plan.involved.is_empty() {
+        self.changed = self.awake.len();
+        if moment.journaled {
+            self.update_agendas(moment, configuration);
+        }
+        if !self.plan.involved.is_empty() && !self.plan.involves_others {
             // An exposed rule that has lost may be applicable still.
             let is_alive = |region: &&u32| configuration.tree.node(**region).alive;
             self.awake.extend(self.plan.involved.iter().filter(is_alive));
@@ -154,7 +188,7 @@ impl Stepper {
     }
 
     pub fn wake_all(&mut self, configuration: &Configuration) {
-        self.arbiter.census.forget();
+        self.agendas.forget();
         self.ledger = Ledger::default();
         self.awake.clear();
         self.awake.extend(configuration.tree.regions());
@@ -162,12 +196,12 @@ impl Stepper {
 
     /// [`Self::tidy_awake`] must follow.
     pub fn wake(&mut self, regions: &[u32]) {
-        self.arbiter.census.forget();
+        self.agendas.forget();
         self.awake.extend(regions);
     }
 
     pub fn wake_only(&mut self, keep: impl Fn(u32) -> bool) {
-        self.arbiter.census.forget();
+        self.agendas.forget();
         self.awake.retain(|&region| keep(region));
     }
 
@@ -210,6 +244,7 @@ impl Stepper {
         for worker in workers {
             self.awake.append(&mut worker.changed);
             self.uses_made += std::mem::take(&mut worker.uses_made);
+            worker.listings.drain(..).for_each(|listing| self.agendas.note(moment, listing));
             if !worker.outbox.is_empty() {
                 self.outbox.append(&mut worker.outbox);
             }

@@ -3,8 +3,9 @@
 use vesicle_model::Diagnostic;
 
 use super::Configuration;
+use super::agenda::Scope;
 use super::binding::{Bound, Dealer};
-use super::found::Instance;
+use super::found::{Found, Instance};
 use super::joint::Bidders;
 use super::site::{Moment, Site};
 use crate::store::{Entry, Holdings};
@@ -17,7 +18,7 @@ pub(crate) struct Grant {
     pub bound: Bound,
 }
 
-/// The joint part of a choice. Each list is sorted by region.
+/// The part of a choice that is made before the visits. Each list is sorted by region.
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub grants: Vec<(u32, Grant)>,
@@ -26,8 +27,12 @@ pub(crate) struct Plan {
     pub drawn: Vec<(u32, Entry)>,
     /// The positions of the objects with values that the grants take.
     pub drawn_values: Vec<(u32, usize)>,
-    /// The membranes whose exposed rules it settles too.
+    /// The membranes whose exposed rules it settles too or, if `involves_others`, those whose
+    /// applicable exposed rules it does not settle.
     pub involved: Vec<u32>,
+    pub involves_others: bool,
+    /// The uses in the contests within membranes that agendas have settled. Sorted by scope.
+    pub settled: Vec<(Scope, Found)>,
 }
 
 impl Plan {
@@ -37,6 +42,18 @@ impl Plan {
         self.drawn.clear();
         self.drawn_values.clear();
         self.involved.clear();
+        self.involves_others = false;
+        self.settled.clear();
+    }
+
+    #[inline]
+    pub fn involves(&self, region: u32) -> bool {
+        self.involved.binary_search(&region).is_ok() != self.involves_others
+    }
+
+    #[inline]
+    pub fn settled(&self, scope: Scope) -> Option<&Found> {
+        Some(&self.settled[self.settled.binary_search_by_key(&scope, |it| it.0).ok()?].1)
     }
 
     /// The regions that it changes, with repeats.

@@ -219,6 +219,7 @@ impl Builder<'_> {
         self.admit(1, Some(mother), event.rule.span)?;
         let Holdings { objects, values } =
             std::mem::take(&mut self.configuration.contents[mother as usize]).into_holdings();
+        self.stepper.touches.extend(self.moment.journaled.then_some((mother, None)));
         let node = self.configuration.tree.node(mother);
         let charge = node.charge;
         let sister = self.add(event.label, node.parent, Contents::default(), origin);

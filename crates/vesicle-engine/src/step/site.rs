@@ -5,7 +5,6 @@ use vesicle_model::{Charge, Choice};
 
 use super::Configuration;
 use super::market::Markets;
-use super::readings::Readings;
 use crate::program::order::Order;
 use crate::program::rule::{Link, Rule};
 use crate::program::{Kind, LabelId, Program, Stage};
@@ -26,6 +25,8 @@ pub(crate) struct Moment<'a> {
     pub key: Key,
     pub tuning: &'a Tuning,
     pub traced: bool,
+    /// Whether the objects that change are noted, for the agendas.
+    pub journaled: bool,
     /// The limit on memory, in bytes.
     pub memory: u64,
 }
@@ -48,6 +49,7 @@ impl<'a> Moment<'a> {
             tuning: &options.tuning,
             memory: options.memory_limit(),
             traced,
+            journaled: false,
         }
     }
 
@@ -73,8 +75,6 @@ pub(crate) struct Site<'a> {
     pub others: &'a [Contents],
     /// If given, an instance in a throng has one variant, whose partner is open.
     pub markets: Option<&'a Markets>,
-    /// If given, it is told what matching reads beyond this membrane.
-    pub readings: Option<&'a Readings>,
 }
 
 impl Configuration {
@@ -116,7 +116,6 @@ impl<'a> Site<'a> {
             holdings,
             others,
             markets: None,
-            readings: None,
         }
     }
 
@@ -140,9 +139,6 @@ impl<'a> Site<'a> {
 
     #[inline]
     pub fn partners(&self, link: &Link, variables: &[i64]) -> Partners<'a> {
-        if let Some(readings) = self.readings {
-            readings.of_place(self, &link.place, variables);
-        }
         self.tree.partners(self.region, &link.place, &self.moment.program.labels, variables)
     }
 

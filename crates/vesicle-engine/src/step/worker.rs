@@ -3,11 +3,13 @@
 use rayon::prelude::*;
 use vesicle_model::{Mode, Span};
 
+use super::agenda::{Listing, Scope, Touch};
 use super::apply::{Applier, Delta};
 use super::binding::Dealer;
 use super::blocks::follows;
 use super::fault::Fault;
 use super::found::Found;
+use super::joint::BID;
 use super::memory::{Ledger, TRACED_BYTES, Tab};
 use super::plan::Plan;
 use super::post::{Mail, Outbox, addressed_to};
@@ -15,7 +17,7 @@ use super::site::{Moment, Site};
 use crate::choose::{Contest, Ranking};
 use crate::program::Halves;
 use crate::random::Purpose;
-use crate::store::{Batch, Contents, ENVIRONMENT, Holdings, Tree};
+use crate::store::{Batch, Contents, ENVIRONMENT, Holdings, Multiset, Tree};
 use crate::trace::{Change, Use};
 
 /// Buffers that are kept from step to step, and what a piece of the work leaves behind.
@@ -37,6 +39,8 @@ pub(crate) struct Worker {
     pub changed: Vec<u32>,
     /// Roughly how many instances it has used.
     pub uses_made: u64,
+    /// Those that were long enough for an agenda to be worth a thought.
+    pub listings: Vec<Listing>,
     pub uses: Vec<Use>,
     pub changes: Vec<Change>,
 }
@@ -81,6 +85,11 @@ pub(crate) fn spread<'w>(
 }
 
 impl Worker {
+    /// The objects that it has changed, if the moments were journaled.
+    pub fn touches(&mut self) -> &mut Vec<Touch> {
+        &mut self.delta.touches
+    }
+
     /// Chooses a membrane's local rules, and applies them together with its part of the plan.
     #[inline(never)]
     pub fn visit(
@@ -100,18 +109,28 @@ impl Worker {
         let kind = moment.program.kind(site.label);
         let (stage, rules) = (&kind.stages[moment.phase], &kind.rules);
         let local = &stage.local;
-        site.applicable(local, &local.schemas, variables, found, &mut self.ranking)?;
-        site.choose(found, contest, Purpose::LocalChoice);
+        if let Some(settled) = plan.settled(Scope::Local(region)) {
+            found.clone_from(settled);
+        } else {
+            site.applicable(local, &local.schemas, variables, found, &mut self.ranking)?;
+            site.choose(found, contest, Purpose::LocalChoice);
+            note_listing(moment, Scope::Local(region), found, &mut self.listings);
+        }
         if let Some(Halves { exposed, calm, .. }) = stage.halves.as_deref()
-            && plan.involved.binary_search(&region).is_err()
+            && !plan.involves(region)
         {
             // They stay out of the local contest, whose draws must not depend on who is involved.
             let more = &mut self.exposed;
-            site.applicable(exposed, &exposed.schemas, variables, more, &mut self.ranking)?;
-            if !more.contested.iter().any(|instance| site.rule(instance.rule).splits()) {
-                more.certain.extend(more.contested.extract_if(.., |it| calm[it.rule as usize]));
+            if let Some(settled) = plan.settled(Scope::Exposed(region)) {
+                more.clone_from(settled);
+            } else {
+                site.applicable(exposed, &exposed.schemas, variables, more, &mut self.ranking)?;
+                if !more.contested.iter().any(|instance| site.rule(instance.rule).splits()) {
+                    more.certain.extend(more.contested.extract_if(.., |it| calm[it.rule as usize]));
+                }
+                site.choose(more, contest, Purpose::ExposedChoice);
+                note_listing(moment, Scope::Exposed(region), more, &mut self.listings);
             }
-            site.choose(more, contest, Purpose::ExposedChoice);
             found.append(more);
         }
         self.uses_made += (found.len() + found.evolving) as u64;
@@ -158,12 +177,14 @@ impl Worker {
             if let Some(evolution) = local.evolution.as_ref().filter(|_| found.evolving > 0) {
                 let (table, objects) =
                     (evolution.table(tree.node(region).charge), &mut holdings.objects);
+                delta.touch_all(moment, region, objects);
                 objects
                     .apply(&mut delta.taken, &mut Batch::default(), moment.tuning)
                     .map_err(Fault::overflow(region))?;
                 table
                     .rewrite(rules, objects.row_mut(), &mut delta.given.entries)
                     .map_err(Fault::overflow(region))?;
+                delta.touch_all(moment, region, objects);
             }
             settle(tab, tree, region, holdings, delta, &mut self.changes)?;
             contents.close(&mut self.spare, tree.packs(region, moment.tuning));
@@ -214,6 +235,38 @@ impl Site<'_> {
     }
 }
 
+#[inline]
+fn note_listing(moment: &Moment, scope: Scope, found: &Found, listings: &mut Vec<Listing>) {
+    let work = found.tried + BID * found.contested.len();
+    if work >= moment.tuning.agenda {
+        let swept: usize = found.runs.iter().map(|run| run.uses.len()).sum();
+        let chosen = found.contested.iter().filter(|instance| instance.times > 0).count();
+        listings.push(Listing {
+            scope,
+            work,
+            used: found.evolving + found.certain.len() + swept + chosen,
+        });
+    }
+}
+
+impl Delta {
+    /// Notes all of a region's objects as touched, if there is a journal.
+    #[inline]
+    fn touch_all(&mut self, moment: &Moment, region: u32, objects: &Multiset) {
+        if moment.journaled {
+            self.touches.extend(objects.entries().map(|entry| (region, Some(entry.0))));
+        }
+    }
+
+    #[cold]
+    fn touch_own(&mut self, region: u32) {
+        for batch in [&self.taken, &self.given] {
+            self.touches.extend(batch.entries.iter().map(|entry| (region, Some(entry.0))));
+            self.touches.extend((!batch.sweeps.is_empty()).then_some((region, None)));
+        }
+    }
+}
+
 /// Makes the changes in `delta`, and leaves it empty.
 #[inline]
 fn settle(
@@ -230,6 +283,9 @@ fn settle(
         delta.given.entries = delta.given.spelled_out(supply);
         delta.given.sweeps.clear();
         delta.given.entries.retain(|entry| supply.count(entry.0) == 0);
+    }
+    if moment.journaled {
+        delta.touch_own(region);
     }
     delta.values_taken.sort_unstable();
     tab.afford(holdings.objects.bytes_to_apply(&delta.taken, &mut delta.given))?;

@@ -27,6 +27,16 @@ pub(crate) struct Tree {
     living: usize,
     /// The most seats in a page of a list.
     page: usize,
+    /// While it is set, every membrane that takes or leaves a place is noted here.
+    pub moves: Option<Vec<Move>>,
+}
+
+/// A membrane, with the label and the parent that it has got or had.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Move {
+    pub region: u32,
+    pub label: LabelId,
+    pub parent: u32,
 }
 
 /// The membranes that fit a place.
@@ -81,7 +91,7 @@ impl Tree {
             alive: true,
             children: Seats::default(),
         };
-        Tree { nodes: vec![environment], by_label, living: 0, page }
+        Tree { nodes: vec![environment], by_label, living: 0, page, moves: None }
     }
 
     /// The membranes of the first configuration.
@@ -124,6 +134,12 @@ impl Tree {
     /// By label, then by number.
     pub fn children(&self, region: u32) -> impl Iterator<Item = u32> {
         self.node(region).children.all().iter()
+    }
+
+    /// How many children a region has, with one label or with any.
+    pub fn child_count(&self, region: u32, label: Option<LabelId>) -> usize {
+        let children = &self.node(region).children;
+        label.map_or(children.all(), |label| children.labelled(label)).len()
     }
 
     /// The outermost membranes with a label.
@@ -232,14 +248,22 @@ impl Tree {
         region
     }
 
-    fn seat(&mut self, region: u32) {
+    #[inline]
+    fn note_move(&mut self, region: u32) -> Move {
         let Node { label, parent, .. } = *self.node(region);
+        let step = Move { region, label, parent };
+        self.moves.iter_mut().for_each(|moves| moves.push(step));
+        step
+    }
+
+    fn seat(&mut self, region: u32) {
+        let Move { label, parent, .. } = self.note_move(region);
         self.nodes[parent as usize].children.insert((label, region), self.page);
         self.by_label[label.0 as usize].insert((label, region), self.page);
     }
 
     fn unseat(&mut self, region: u32) {
-        let Node { label, parent, .. } = *self.node(region);
+        let Move { label, parent, .. } = self.note_move(region);
         self.nodes[parent as usize].children.remove((label, region));
         self.by_label[label.0 as usize].remove((label, region));
     }
@@ -274,7 +298,7 @@ impl Tree {
     pub fn bequeath(&mut self, region: u32, heir: u32, mut moved: impl FnMut(u32)) {
         for child in std::mem::take(&mut self.nodes[region as usize].children).all().iter() {
             self.nodes[child as usize].parent = heir;
-            let seat = (self.node(child).label, child);
+            let seat = (self.note_move(child).label, child);
             self.nodes[heir as usize].children.insert(seat, self.page);
             moved(child);
         }
