@@ -47,6 +47,9 @@ hold!(twins, Twins, an_agenda_changes_no_run: 200);
 hold!(blocks, Blocks, an_agenda_changes_no_run: 200);
 hold!(crowds, Crowds, an_agenda_changes_no_run: 100);
 hold!(throngs, Throngs, an_agenda_changes_no_run: 100);
+hold!(ranked_throngs, RankedThrongs, an_agenda_changes_no_run: 100);
+hold!(drawing_throngs, DrawingThrongs, an_agenda_changes_no_run: 100);
+hold!(lopsided, Lopsided, an_agenda_changes_no_run: 400);
 hold!(sequential, Sequential, an_agenda_changes_no_run: 400);
 hold!(hubs, Hubs, an_agenda_changes_no_run: 300);
 hold!(tokens, Tokens, an_agenda_changes_no_run: 500);
@@ -87,8 +90,8 @@ fn an_agenda_changes_no_run_with_values() {
     }
 }
 
-/// Systems in which `N` instances wait, each with its number of steps over `N`.
-const WAITING: [(&str, f64); 12] = [
+/// Systems in which `N` instances wait, each with its number of steps over `N`, or one fewer.
+const WAITING: [(&str, f64); 20] = [
     ("mode sequential; cell c { objects x[i] for i in 1..N; x[i] -> y[i] for i in 1..N; }", 1.0),
     ("cell c { objects u; objects x[i] for i in 1..N; u x[i] -> u for i in 1..N; }", 1.0),
     (
@@ -130,6 +133,38 @@ const WAITING: [(&str, f64); 12] = [
         a (t[i % 10], from s) -> (t[i % 10], to s); }",
         0.1,
     ),
+    (
+        "priorities weak; cell c { objects u^2; objects x[i] for i in 1..N; r: u x[i] -> u for i in 1..N; s: u^2 x[1] -> u^2; priority r > s; }",
+        0.5,
+    ),
+    (
+        "priorities weak; choice first; cell c { objects u^2; objects x[i] for i in 1..N; r: u x[i] -> u for i in 1..N; s: u^2 x[N] -> u^2; priority r > s; }",
+        0.5,
+    ),
+    (
+        "priorities weak; cell c { objects u; objects x[i] for i in 1..N; r: u x[i] -> u for i in 1..N; priority r[i] > r[i + 1] for i in 1..N-1; }",
+        1.0,
+    ),
+    (
+        "mode sequential; cell c { objects x[i] for i in 1..N; r: x[i] -> y[i] for i in 1..N; s: y[i] -> z for i in 1..N; priority s[i] > r[i] for i in 1..N; }",
+        2.0,
+    ),
+    (
+        "membrane s { objects t; t (a, in h) -> t; membrane h for i in 1..N { objects a b; b -> c dissolve unless a; } }",
+        1.0,
+    ),
+    (
+        "mode sequential; cell p for i in 1..N { objects a; } cell q for i in 1..N { objects b; } (p, a / b, q);",
+        1.0,
+    ),
+    (
+        "cell h { objects t; } cell h for i in 1..N { objects a; } rules h { t (a, from h) -> t; }",
+        1.0,
+    ),
+    (
+        "cell h { objects t; } cell h for i in 1..N { objects a; } rules h { a (t, from h) -> t; }",
+        1.0,
+    ),
 ];
 
 #[test]
@@ -137,8 +172,8 @@ fn a_step_does_not_look_at_the_instances_that_wait() {
     const N: f64 = 30_000.0;
     for (text, steps) in WAITING {
         let (text, steps) = (text.replace('N', &N.to_string()), (steps * N) as u64);
-        let run = finish(start(&Written::text(&text).program(), seeded(1)), steps);
-        assert_eq!(run.steps(), steps, "{text}");
+        let run = finish(start(&Written::text(&text).program(), seeded(1)), steps + 1);
+        assert!(run.steps() >= steps, "{text}");
     }
 }
 

@@ -259,3 +259,4 @@ hold!(sequential, Sequential, eager_steps_are_legal: 1_000, one_seed_gives_one_r
 hold!(hubs, Hubs, eager_steps_are_legal: 1_000, eager_first_is_the_naive_first: 500, proportional_steps_are_legal: 200, every_successor_occurs: 300, one_seed_gives_one_run: 150);
 hold!(tokens, Tokens, eager_steps_are_legal: 500, eager_proportional_steps_are_legal: 200, eager_first_is_the_naive_first: 200, every_successor_occurs_in_a_throng: 200, one_seed_gives_one_run: 100);
 hold!(queues, Queues, random_steps_are_legal: 200, eager_steps_are_legal: 400, eager_proportional_steps_are_legal: 200, every_successor_occurs_in_a_throng: 200);
+hold!(lopsided, Lopsided, eager_steps_are_legal: 400, eager_first_is_the_naive_first: 400, eager_proportional_steps_are_legal: 100, every_successor_occurs_in_a_throng: 100);

@@ -15,6 +15,7 @@ pub(crate) enum Purpose {
     Outcome,
     Binding,
     ExposedChoice,
+    Thinning,
 }
 
 /// A digest of the seed and of where in the run a stream is used.

@@ -4,6 +4,7 @@ mod blocks;
 mod crowds;
 mod hubs;
 mod islands;
+mod lopsided;
 mod plain;
 mod queues;
 mod schemas;
@@ -54,6 +55,8 @@ pub enum Profile {
     DrawingThrongs,
     /// Schemas whose instances compete for a few objects, with changes of structure.
     Queues,
+    /// Throngs in which one side of a market is much the larger.
+    Lopsided,
 }
 
 impl Profile {
@@ -66,6 +69,7 @@ impl Profile {
             Self::Islands => islands::system(dice),
             Self::Tokens => tokens::system(dice),
             Self::Queues => queues::system(dice),
+            Self::Lopsided => lopsided::system(dice),
             Self::Hubs => hubs::system(dice),
             Self::Throngs => throngs::system(dice),
             Self::RankedThrongs => throngs::ranked(dice),

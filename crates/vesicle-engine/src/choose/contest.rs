@@ -103,13 +103,18 @@ impl Contest {
     }
 
     /// As [`Self::enter`], in a contest that is never opened: others may be in use already.
-    pub fn enter_late(&mut self, owner: u32, claims: &[Claim], vertex: Option<Vertex>) {
+    pub fn enter_late(&mut self, owner: u32, claims: &[Claim]) {
         let first = self.demands.len() as u32;
         for claim in claims {
             let demand = self.demand(claim);
             self.demands.push(demand);
         }
-        self.bids.push(Bid { owner, vertex, demands: first..self.demands.len() as u32, times: 0 });
+        self.bids.push(Bid {
+            owner,
+            vertex: None,
+            demands: first..self.demands.len() as u32,
+            times: 0,
+        });
     }
 
     /// A claim as a bid that is entered late would have it.

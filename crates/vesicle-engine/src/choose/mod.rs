@@ -8,6 +8,7 @@ mod dealing;
 mod enumerate;
 mod modes;
 mod pairing;
+mod queueing;
 mod raffle;
 mod ranking;
 mod search;

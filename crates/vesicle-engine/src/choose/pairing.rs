@@ -141,6 +141,17 @@ impl Contest {
         used
     }
 
+    /// For each market, how many of its offers have room left, and how many uses its pairs have.
+    pub fn turnovers(&self, pairing: &Pairing) -> Vec<(usize, u64)> {
+        let open = |offers: &Range<usize>| offers.clone().filter(|&it| self.room(it) > 0).count();
+        let mut turnovers = Vec::from_iter(pairing.markets.iter().map(|it| (open(it), 0u64)));
+        for (&[seeker, _], pair) in pairing.pairs.iter().zip(&self.bids[pairing.pairs()]) {
+            let uses = &mut turnovers[pairing.seeks[seeker].expect("it seeks").market].1;
+            *uses = uses.saturating_add(pair.times);
+        }
+        turnovers
+    }
+
     /// What a seeker gets for an offer of its market.
     fn counterpart(&self, pairing: &Pairing, seeker: usize, offer: usize) -> Option<usize> {
         let is_own = self.bids[offer].owner == self.bids[seeker].owner;

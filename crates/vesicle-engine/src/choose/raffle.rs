@@ -5,12 +5,11 @@
 
 use hashbrown::{HashMap, HashSet};
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use smallvec::SmallVec;
 use vesicle_model::Mode;
 
-use super::contest::{Bid, Contest, Demand, Pool};
-use crate::IndexMap;
+use super::contest::{Contest, Demand, Pool};
+use crate::program::order::Vertex;
 use crate::random::Rng;
 use crate::sums::Sums;
 
@@ -51,6 +50,8 @@ pub(crate) type Prizes = SmallVec<[Demand; 2]>;
 /// The bids that need the same of the same prizes. Queues are ordered by their first bids.
 pub(crate) struct Queue {
     pub prizes: Prizes,
+    /// Whether each lies below another bid under weak priority. If not, none does.
+    pub is_outranked: bool,
     pub len: usize,
     /// Those of its first and its last bid.
     pub owners: [u32; 2],
@@ -58,94 +59,26 @@ pub(crate) struct Queue {
 
 /// Where the bids of the queues come from.
 pub(crate) trait Entrants {
-    /// The bid with a rank in a queue. The ranked bids of an owner are entered side by side.
+    /// The bid with a rank in a queue.
     fn bid(&mut self, contest: &mut Contest, queue: usize, rank: usize) -> usize;
 
     /// Puts some bids in the order in which a listing has them.
     fn sort(&self, bids: &mut [usize]);
-}
 
-impl Entrants for Vec<Vec<usize>> {
-    fn bid(&mut self, _: &mut Contest, queue: usize, rank: usize) -> usize {
-        self[queue][rank]
-    }
+    fn is_outranked(&self, bid: usize) -> bool;
 
-    fn sort(&self, bids: &mut [usize]) {
-        bids.sort_unstable();
-    }
+    /// All the ranked bids of a bid's owner.
+    fn mates(&mut self, contest: &mut Contest, bid: usize) -> Vec<usize>;
+
+    /// The vertices of some sorted bids in the contest's ranking.
+    fn vertices(&self, contest: &mut Contest, bids: &[usize]) -> Vec<Option<Vertex>>;
 }
 
 /// The bids that meet in the contest, each winner with the most uses that it has won.
 type Shortlist = HashMap<usize, Option<u64>>;
 
 impl Contest {
-    /// Makes the choice by a raffle among the bids entered, if there are prizes and it comes to an
-    /// end. Otherwise no bid is in use.
-    pub(super) fn raffle_listed(&mut self, mode: Mode, throng: usize, rng: &mut Rng) -> bool {
-        let Some((mut queued, others)) = self.line_up(throng) else { return false };
-        // Otherwise the shares of the other bids would depend on those that are left out.
-        if self.proportional && (!self.ranking.is_empty() || self.are_rivals(&queued, &others)) {
-            return false;
-        }
-        let queue = |(prizes, bids): (&Prizes, &Vec<usize>)| Queue {
-            prizes: prizes.clone(),
-            len: bids.len(),
-            owners: [0, bids.len() - 1].map(|rank| self.bids[bids[rank]].owner),
-        };
-        let queues = Vec::from_iter(queued.iter().map(queue));
-        let mut queued = Vec::from_iter(queued.drain(..).map(|queue| queue.1));
-        if self.raffle(&others, &queues, &mut queued, mode, rng) {
-            return true;
-        }
-        if !self.proportional || !mode.is_maximal() {
-            self.reset();
-            return false;
-        }
-        // The draws began DCBA's random order, and starting again would bias it.
-        let mut rest = queued.concat();
-        rest.shuffle(rng);
-        rest.into_iter().for_each(|bid| self.raise(bid, u64::MAX));
-        self.fill(others.into_iter(), rng);
-        true
-    }
-
-    /// The bids of each queue and those of none, unless there is no prize.
-    fn line_up(&mut self, throng: usize) -> Option<(IndexMap<Prizes, Vec<usize>>, Vec<usize>)> {
-        let Contest { demands, pools, wants, proportional, .. } = self;
-        let counted = || demands.iter().filter(|demand| demand.need > 0);
-        wants.resize(pools.len(), Want::default());
-        counted().for_each(|demand| wants[demand.pool as usize] = Want::default());
-        counted().for_each(|demand| wants[demand.pool as usize].add(1, demand.need));
-        let proportional = *proportional;
-        let is_prize = |demand: &&Demand| {
-            let pool = demand.pool as usize;
-            demand.need > 0
-                && self.wants[pool].is_prize(self.pools[pool].left, throng, proportional)
-        };
-        self.demands.iter().find(is_prize)?;
-        let (mut queued, mut others) = (IndexMap::<_, Vec<_>>::default(), Vec::new());
-        for bid in 0..self.len() {
-            let prizes: Prizes = self.demands_of(bid).iter().filter(is_prize).copied().collect();
-            if prizes.is_empty() { &mut others } else { queued.entry(prizes).or_default() }
-                .push(bid);
-        }
-        Some((queued, others))
-    }
-
-    /// Whether a bid of a queue wants what one of the others does, or disagrees with it.
-    fn are_rivals(&self, queued: &IndexMap<Prizes, Vec<usize>>, others: &[usize]) -> bool {
-        let mut stances = HashMap::new();
-        for demand in others.iter().flat_map(|&bid| self.demands_of(bid)) {
-            let shared = stances.entry(demand.pool).or_insert(demand.stance);
-            *shared = shared.filter(|_| *shared == demand.stance);
-        }
-        let mut demands = queued.values().flatten().flat_map(|&bid| self.demands_of(bid));
-        demands.any(|demand| {
-            stances.get(&demand.pool).is_some_and(|&it| it.is_none() || it != demand.stance)
-        })
-    }
-
-    /// Chooses among the queues and the `others`. Returns `false` if it has lost patience.
+    /// Chooses among the queues and the `others`. Returns `false` if a contest among all must do.
     pub fn raffle(
         &mut self,
         others: &[usize],
@@ -154,9 +87,17 @@ impl Contest {
         mode: Mode,
         rng: &mut Rng,
     ) -> bool {
+        // An outranked bid gets only what the others leave, so some valid steps need all bids.
+        let queued = u32::try_from(queues.iter().map(|queue| queue.len).sum::<usize>());
+        let is_ranked = queues.iter().any(|queue| queue.is_outranked);
+        if is_ranked && rng.random_ratio(4, queued.unwrap_or(u32::MAX).max(8)) {
+            return false;
+        }
         let mut shortlist = Shortlist::from_iter(others.iter().map(|&bid| (bid, None)));
         for round in 0..PATIENCE {
-            match self.draw(&mut shortlist, queues, entrants, mode, rng) {
+            let mut draw = |low| self.draw(&mut shortlist, (queues, low), entrants, mode, rng);
+            match draw(false).and_then(|wins| Some(wins + if is_ranked { draw(true)? } else { 0 }))
+            {
                 None => break,
                 Some(0) if round > 0 => return true,
                 _ => self.hold(&mut shortlist, entrants, mode, rng),
@@ -168,11 +109,12 @@ impl Contest {
         false
     }
 
-    /// Uses random bids of the queues for as long as their prizes last. Returns how many.
+    /// Uses random bids of the outranked queues, or of the others, for as long as their prizes
+    /// last. Returns how many.
     fn draw(
         &mut self,
         shortlist: &mut Shortlist,
-        queues: &[Queue],
+        (queues, outranked): (&[Queue], bool),
         entrants: &mut impl Entrants,
         mode: Mode,
         rng: &mut Rng,
@@ -182,7 +124,9 @@ impl Contest {
         let served: HashSet<u32> =
             used.filter(|_| mode == Mode::Minimal).map(|bid| bid.owner).collect();
         let is_served = |[first, last]: [u32; 2]| first == last && served.contains(&first);
-        let waiting = |queue: &Queue| if is_served(queue.owners) { 0 } else { queue.len };
+        let waiting = |queue: &Queue| {
+            if queue.is_outranked != outranked || is_served(queue.owners) { 0 } else { queue.len }
+        };
         let (mut waiting, mut wins, mut misses) =
             (Sums::from_iter(queues.iter().map(waiting)), 0, 0);
         while waiting.total() > 0 {
@@ -210,17 +154,20 @@ impl Contest {
     fn hold(
         &mut self,
         shortlist: &mut Shortlist,
-        entrants: &impl Entrants,
+        entrants: &mut impl Entrants,
         mode: Mode,
         rng: &mut Rng,
     ) {
-        let is_ranked = self.add_ranked_mates(shortlist);
+        self.add_mates(shortlist, entrants, mode);
         let mut listed = Vec::from_iter(shortlist.keys().copied());
         entrants.sort(&mut listed);
         listed.iter().for_each(|&bid| self.set(bid, 0));
+        let vertices = self.ranks_among(&listed, entrants);
+        let is_ranked = vertices.iter().any(Option::is_some);
         let (all, sizes) = (std::mem::take(&mut self.bids), (self.demands.len(), self.pools.len()));
-        for &number in &listed {
+        for (&number, vertex) in listed.iter().zip(vertices) {
             let mut bid = all[number].clone();
+            bid.vertex = vertex;
             // Priority asks whether a bid would fit once more, so a ranked one has no such bound.
             if let (Some(left), None) = (shortlist[&number], bid.vertex) {
                 let (first, pool) = (self.demands.len() as u32, self.pools.len() as u32);
@@ -241,17 +188,32 @@ impl Contest {
         self.pools.truncate(sizes.1);
     }
 
-    /// Adds the ranked bids of each owner that has one on the list. Returns whether any has.
-    fn add_ranked_mates(&self, shortlist: &mut Shortlist) -> bool {
-        let is_ranked = |bid: &usize| self.bids[*bid].vertex.is_some();
-        let ranked = shortlist.keys().copied().filter(is_ranked);
-        let owners: HashMap<u32, usize> = ranked.map(|bid| (self.bids[bid].owner, bid)).collect();
-        for (&owner, &bid) in &owners {
-            let is_own = |other: &&Bid| other.owner == owner;
-            let before = self.bids[..bid].iter().rev().take_while(is_own).count();
-            let own = bid - before..bid + self.bids[bid..].iter().take_while(is_own).count();
-            shortlist.extend(own.filter(is_ranked).map(|mate| (mate, None)));
+    /// Adds the ranked bids of the owners in which one that is left out could object to a use. In a
+    /// maximal step its prizes run out, so it objects only if a lower bid has had some.
+    fn add_mates(&mut self, shortlist: &mut Shortlist, entrants: &mut impl Entrants, mode: Mode) {
+        let in_doubt = shortlist.iter().filter(|(bid, won)| {
+            entrants.is_outranked(**bid) && (won.is_some() || !mode.is_maximal())
+        });
+        let owners: HashMap<u32, usize> =
+            in_doubt.map(|it| (self.bids[*it.0].owner, *it.0)).collect();
+        for bid in owners.into_values() {
+            entrants
+                .mates(self, bid)
+                .into_iter()
+                .for_each(|mate| _ = shortlist.entry(mate).or_default());
         }
-        !owners.is_empty()
+    }
+
+    /// The vertices of sorted bids, but none for an owner whose bids among them have just one.
+    fn ranks_among(&mut self, listed: &[usize], entrants: &impl Entrants) -> Vec<Option<Vertex>> {
+        let mut vertices = entrants.vertices(self, listed);
+        let mut rest = &mut vertices[..];
+        for own in listed.chunk_by(|&a, &b| self.bids[a].owner == self.bids[b].owner) {
+            let own = rest.split_off_mut(..own.len()).expect("each bid has an entry");
+            if own.iter().flatten().min() == own.iter().flatten().max() {
+                own.fill(None);
+            }
+        }
+        vertices
     }
 }

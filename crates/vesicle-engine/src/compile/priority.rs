@@ -256,7 +256,7 @@ impl<'a> Graph<'a> {
         for &(from, to) in edges.iter().filter(|edge| edge.0 + 1 == edge.1) {
             chains[to as usize] = chains[from as usize];
         }
-        Ok(Order { edges, chains, rules, instances })
+        Ok(Order { edges, chains, rules, instances, ..Order::default() })
     }
 
     fn cycle(&self) -> Diagnostic {

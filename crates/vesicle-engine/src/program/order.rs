@@ -1,6 +1,9 @@
 //! Priority as a directed acyclic graph. Its closure is never stored: a long chain stays linear.
 
+use std::sync::OnceLock;
+
 use hashbrown::HashMap;
+use petgraph::unionfind::UnionFind;
 
 use super::alphabet::Indices;
 
@@ -18,9 +21,21 @@ pub(crate) struct Order {
     pub rules: Vec<Option<(Vertex, usize)>>,
     /// Vertices for `pick[3]`, which take precedence over the one for `pick`.
     pub instances: HashMap<(u32, Indices), Vertex>,
+    /// See [`Self::part`].
+    pub parts: OnceLock<Box<[Vertex]>>,
 }
 
 impl Order {
+    /// A vertex that stands for all those that edges connect with this one.
+    pub fn part(&self, vertex: Vertex) -> Vertex {
+        let find = || {
+            let mut parts = UnionFind::new(self.chains.len());
+            self.edges.iter().for_each(|&(from, to)| _ = parts.union(from, to));
+            parts.into_labeling().into()
+        };
+        self.parts.get_or_init(find)[vertex as usize]
+    }
+
     pub fn ranks(&self, rule: u32) -> Option<(Vertex, usize)> {
         self.rules.get(rule as usize).copied().flatten()
     }

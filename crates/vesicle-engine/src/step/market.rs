@@ -10,14 +10,16 @@ use smallvec::SmallVec;
 use vesicle_model::{Charge, Diagnostic};
 
 use super::Configuration;
+use super::bidders::Bidders;
 use super::blocks::follows;
 use super::claims::OPEN;
 use super::found::Instance;
-use super::joint::Bidders;
 use super::site::{Bindings, Moment, Site};
+use crate::IndexMap;
 use crate::choose::{Claim, Claims, Pairing, Resource, Seeker};
 use crate::program::LabelId;
 use crate::program::rule::{Binder, Link, Place, Rule, Selection};
+use crate::random::Purpose;
 use crate::store::{Entry, Holdings, Tree};
 
 /// How often all cells with a label are asked before their objects are indexed.
@@ -25,7 +27,7 @@ const SCANS: usize = 8;
 
 /// The cells among which a partner is sought.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Throng {
+pub(super) enum Throng {
     /// For an exchange, which a cell cannot make with itself.
     Roots(LabelId),
     Anywhere(LabelId),
@@ -33,18 +35,23 @@ enum Throng {
 
 impl Throng {
     /// Ascending.
-    fn cells(self, tree: &Tree) -> Vec<u32> {
+    pub fn cells(self, tree: &Tree) -> Vec<u32> {
         match self {
             Throng::Roots(label) => tree.roots(label).iter().collect(),
             Throng::Anywhere(label) => tree.with_label(label).collect(),
         }
+    }
+
+    pub fn has(self, tree: &Tree, cell: u32) -> bool {
+        let (Throng::Roots(label) | Throng::Anywhere(label), node) = (self, tree.node(cell));
+        node.alive && node.label == label && (self == Throng::Anywhere(label) || tree.is_root(cell))
     }
 }
 
 /// What a rule wants of its partner.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Wish {
-    among: Throng,
+    pub among: Throng,
     when: Option<Charge>,
     becomes: Option<Charge>,
     objects: SmallVec<[Entry; 2]>,
@@ -52,6 +59,13 @@ pub(super) struct Wish {
     values: SmallVec<[(usize, Portion); 1]>,
     /// Whether a partner that gives nothing will not do: the rule takes lists, and its own are empty.
     must_give: bool,
+}
+
+impl Wish {
+    pub fn label(&self) -> LabelId {
+        let (Throng::Roots(label) | Throng::Anywhere(label)) = self.among;
+        label
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,12 +93,14 @@ impl Markets {
         self.0.get_mut().expect("no thread has panicked").cells.is_empty()
     }
 
-    /// The cells of every market, with repeats and in no fixed order.
-    pub fn cells(&mut self) -> impl Iterator<Item = u32> {
-        let known = self.0.get_mut().expect("no thread has panicked");
-        known.cells.values().flat_map(|cells| cells.iter().copied())
+    /// Markets that have just these cells.
+    pub(super) fn of(cells: impl Iterator<Item = (Wish, Arc<[u32]>)>) -> Markets {
+        Markets(Mutex::new(Known { cells: cells.collect(), ..Known::default() }))
     }
 }
+
+/// The cells of each market of a [`Pairing`].
+pub(super) type Opened = IndexMap<Wish, Arc<[u32]>>;
 
 /// The link whose partner a run chooses, if there is only one and it reaches afar. A listing of
 /// the steps binds more links, and must find the same one.
@@ -129,10 +145,7 @@ impl Site<'_> {
                 &rest[..rest.partition_point(|held| held.0 == object)]
             };
             let mut claims = Claims::new();
-            let serves = |&cell: &u32| {
-                wish.when.is_none_or(|charge| charge == self.tree.node(cell).charge)
-                    && self.offer(rule, variables, wish, cell, &mut claims) > 0
-            };
+            let serves = |&cell: &u32| self.offer(rule, variables, wish, cell, &mut claims) > 0;
             match wish.objects.iter().map(holding).min_by_key(|held| held.len()) {
                 Some(held) if *asked >= SCANS => {
                     held.iter().map(|it| it.1).filter(serves).collect()
@@ -186,7 +199,7 @@ impl Site<'_> {
     }
 
     /// Fills `claims` for a partner's half of one use, and returns how many fit.
-    fn offer(
+    pub(super) fn offer(
         &self,
         rule: &Rule,
         variables: &[i64],
@@ -195,6 +208,9 @@ impl Site<'_> {
         claims: &mut Claims,
     ) -> u64 {
         claims.clear();
+        if wish.when.is_some_and(|charge| charge != self.tree.node(cell).charge) {
+            return 0;
+        }
         claims.extend(wish.objects.iter().map(|&(object, need)| {
             let have = self.others[cell as usize].count(object);
             Claim::copies(cell, Resource::Object(object), need, have)
@@ -217,8 +233,8 @@ impl Bidders {
         moment: &Moment,
         configuration: &Configuration,
         markets: &Markets,
-    ) -> Result<Pairing, Diagnostic> {
-        let (mut pairing, mut entered) = (Pairing::default(), HashMap::new());
+    ) -> Result<(Pairing, Opened), Diagnostic> {
+        let (mut pairing, mut entered) = (Pairing::default(), Opened::default());
         let (mut claims, mut spare) = (Claims::new(), Holdings::default());
         for members in self.instances.chunk_by(|a, b| a.0 == b.0) {
             let site = configuration.site(moment, members[0].0, &mut spare);
@@ -230,7 +246,9 @@ impl Bidders {
                     continue;
                 }
                 let wish = site.wish(rule, &variables).expect("an open partner is wished for");
-                let (market, cells) = entered.entry(wish).or_insert_with_key(|wish| {
+                let entry = entered.entry(wish);
+                let market = entry.index();
+                let cells = entry.or_insert_with_key(|wish| {
                     let cells = site.market(rule, &variables).expect("each wish has a market");
                     let first = self.contest.len();
                     for &cell in cells.iter() {
@@ -238,7 +256,7 @@ impl Bidders {
                         self.contest.enter(cell, &claims, None);
                     }
                     pairing.markets.push(first..self.contest.len());
-                    (pairing.markets.len() - 1, cells)
+                    cells
                 });
                 let is_own_partner = !rule.exchange && cells.binary_search(&region).is_ok() && {
                     let variant = variant_with(rule, region.into());
@@ -251,20 +269,23 @@ impl Bidders {
                 if self.contest.len() > moment.most_instances() {
                     return Err(moment.too_many_instances(rule.span));
                 }
-                pairing.seeks.push(Some(Seeker { market: *market, own }));
+                pairing.seeks.push(Some(Seeker { market, own }));
             }
         }
-        Ok(pairing)
+        Ok((pairing, entered))
+    }
+
+    /// Sets the uses of the instances, once the markets are open.
+    pub(super) fn choose_pairs(&mut self, moment: &Moment, tree: &Tree, pairing: &mut Pairing) {
+        let rng = &mut moment.key.stream(Purpose::JointChoice, 0);
+        self.contest.choose_pairs(pairing, moment.program.mode, moment.choice, rng);
+        let uses = self.close_markets(moment, tree, pairing);
+        self.share_out(moment, tree, uses.into_iter());
     }
 
     /// Puts a copy for each partner that it has found in place of each block whose partner was
     /// open. Returns the uses of each block.
-    pub(super) fn close_markets(
-        &mut self,
-        moment: &Moment,
-        tree: &Tree,
-        pairing: &Pairing,
-    ) -> Vec<u64> {
+    fn close_markets(&mut self, moment: &Moment, tree: &Tree, pairing: &Pairing) -> Vec<u64> {
         let (entered, mut uses) = (std::mem::take(&mut self.instances), Vec::new());
         let mut pairs = self.contest.used_pairs(pairing).into_iter().peekable();
         let blocks = entered.chunk_by(|_, next| follows(&next.1));

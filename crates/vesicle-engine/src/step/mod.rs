@@ -2,6 +2,7 @@
 
 mod agenda;
 mod apply;
+mod bidders;
 mod binding;
 mod blocks;
 mod claims;
@@ -18,6 +19,7 @@ mod post;
 mod restructure;
 mod site;
 mod standing;
+mod thinning;
 mod why;
 mod worker;
 
@@ -35,7 +37,8 @@ pub use why::{Obstacle, Shortage, Verdict};
 use crate::store::{Contents, Entry, Holdings, Tree};
 use crate::trace::Phase;
 use agenda::{Agendas, Touch};
-use joint::{Arbiter, Bidders};
+use bidders::Bidders;
+use joint::Arbiter;
 use plan::Plan;
 use worker::{Worker, spread};
 

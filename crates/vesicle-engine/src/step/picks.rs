@@ -6,10 +6,10 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use vesicle_model::{Charge, Choice, Diagnostic};
 
+use super::bidders::Bidders;
 use super::blocks::follows;
 use super::fault::Fault;
 use super::found::Instance;
-use super::joint::Bidders;
 use super::site::{Moment, Site};
 use super::{Configuration, Stepper};
 use crate::choose::{Allowance, Pick, Symmetry, Tally, combine};

@@ -4,9 +4,9 @@ use vesicle_model::Diagnostic;
 
 use super::Configuration;
 use super::agenda::Scope;
+use super::bidders::Bidders;
 use super::binding::{Bound, Dealer};
 use super::found::{Found, Instance};
-use super::joint::Bidders;
 use super::site::{Moment, Site};
 use crate::store::{Entry, Holdings};
 

@@ -5,11 +5,11 @@ use vesicle_model::{Mode, Span};
 
 use super::agenda::{Listing, Scope, Touch};
 use super::apply::{Applier, Delta};
+use super::bidders::BID;
 use super::binding::Dealer;
 use super::blocks::follows;
 use super::fault::Fault;
 use super::found::Found;
-use super::joint::BID;
 use super::memory::{Ledger, TRACED_BYTES, Tab};
 use super::plan::Plan;
 use super::post::{Mail, Outbox, addressed_to};

@@ -82,6 +82,11 @@ impl Run<'_> {
         pages.iter().flatten().skip(at).take(self.len()).map(|seat| seat.1)
     }
 
+    pub(super) fn has(self, seat: Seat) -> bool {
+        let rank = self.seats.rank(|other| *other < seat);
+        (self.start as usize..self.end as usize).contains(&rank) && self.seats[rank] == seat
+    }
+
     /// The lowest number in it.
     pub(super) fn least(self) -> Option<u32> {
         let last = self.seat(self.len().checked_sub(1)?);

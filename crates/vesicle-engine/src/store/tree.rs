@@ -72,6 +72,11 @@ impl Partners<'_> {
         (0..self.len()).map(|position| self.get(position))
     }
 
+    pub fn has(&self, tree: &Tree, region: u32) -> bool {
+        let seat = (tree.node(region).label, region);
+        self.parent == Some(region) || self.runs.iter().any(|run| run.has(seat))
+    }
+
     /// The one with the lowest number.
     pub fn least(&self) -> Option<u32> {
         self.parent.into_iter().chain(self.runs.into_iter().filter_map(Run::least)).min()

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::{Agenda, DERIVING, FILING, Journal, Scene, Scope};
-use crate::step::joint::Bidders;
+use crate::step::bidders::Bidders;
 use crate::step::{Configuration, Moment};
 
 /// Fewer than one in so many instances are few.

@@ -3,9 +3,11 @@
 use smallvec::SmallVec;
 use vesicle_model::Charge;
 
+use super::Scene;
+use super::stalls::Stalls;
 use crate::choose::{Claim, Claims, Resource};
+use crate::program::LabelId;
 use crate::program::rule::{Guard, Link, Place, Rule, Selection};
-use crate::program::{LabelId, Program};
 use crate::step::claims::bound_links;
 use crate::step::{Configuration, Site};
 use crate::store::ENVIRONMENT;
@@ -19,12 +21,20 @@ pub(super) enum Subject {
     /// How many children a region has, with one label or with any.
     Children(u32, Option<LabelId>),
     Population(LabelId),
+    /// Changes whenever a label's membranes, or its roots, become or cease to be a throng.
+    Crowd(LabelId),
+    /// How many cells a stall has, whether that is one, and whether a cell is among them.
+    Market(u32),
+    Alone(u32),
+    Offers(u32, u32),
     /// No number, but it changes whenever the region does.
     Contents(u32),
 }
 
 impl Subject {
-    pub fn read(self, program: &Program, Configuration { tree, contents }: &Configuration) -> u64 {
+    pub fn read(self, scene: Scene, stalls: &Stalls) -> u64 {
+        let (Configuration { tree, contents }, program) =
+            (scene.configuration, scene.moment.program);
         match self {
             Subject::Stock(region, Resource::Object(object)) => {
                 contents[region as usize].count(object)
@@ -38,6 +48,13 @@ impl Subject {
             Subject::Charged(region, charge) => (tree.node(region).charge == charge).into(),
             Subject::Children(region, label) => tree.child_count(region, label) as u64,
             Subject::Population(label) => tree.population(label) as u64,
+            Subject::Crowd(label) => {
+                let capped = |count: usize| count.min(scene.moment.tuning.throng + 2) as u64;
+                capped(tree.population(label)) << 32 | capped(tree.roots(label).len())
+            }
+            Subject::Market(stall) => stalls.cells(stall).len() as u64,
+            Subject::Alone(stall) => (stalls.cells(stall).len() == 1).into(),
+            Subject::Offers(stall, cell) => stalls.rank(stall, cell).is_ok().into(),
         }
     }
 }
@@ -48,8 +65,15 @@ pub(super) enum Role {
     /// It must, and a use takes that much.
     Claim,
     Need,
+    /// It must, and is the market in which a partner is sought.
+    Seek,
     /// Not all those of the inhibitor with this number may.
     Ban(u32),
+}
+
+impl Role {
+    /// Of the inhibitor that a seeker is the only cell in its market.
+    pub const ALONE: Role = Role::Ban(u32::MAX);
 }
 
 pub(super) type Conditions = SmallVec<[(Subject, u64, Role); 8]>;
@@ -76,12 +100,29 @@ impl Site<'_> {
         }
     }
 
+    /// The subject that must not be zero, if that is all that a link asks. The rules of a block
+    /// must have the same conditions, wherever they send.
+    fn mere_need(&self, rule: &Rule, link: &Link, variables: &[i64]) -> Option<Subject> {
+        self.count_of(link, variables)
+            .filter(|_| !link.bound && rule.extras().probability.is_none())
+    }
+
+    /// The link that chooses among partners, if the structure bears on the rule in no other way.
+    pub(super) fn lone_choice(&self, rule: &Rule, variables: &[i64]) -> Option<usize> {
+        let mut open = rule.links.iter().enumerate().filter(|(_, link)| {
+            !link.place.is_unique() && self.mere_need(rule, link, variables).is_none()
+        });
+        let lone = open.next().filter(|it| it.1.bound && open.next().is_none());
+        lone.filter(|_| !rule.takes_lists()).map(|it| it.0)
+    }
+
     /// The conditions that all variants of an instance have, or `None` if it has no variant. A
     /// change of this membrane's parent or label, or of its parent's label, is not among the grounds.
     pub(super) fn conditions(
         &self,
         rule: &Rule,
         variables: &[i64],
+        is_in_throng: bool,
         grounds: &mut Grounds,
     ) -> Option<Conditions> {
         let is_barred = rule.cap == 0
@@ -104,14 +145,9 @@ impl Site<'_> {
             }
         }
         for link in &rule.links {
-            // The rules of a block must have the same conditions, wherever they send.
-            let only_exists = !link.bound && rule.extras().probability.is_none();
-            match self.count_of(link, variables) {
-                Some(count) if only_exists => conditions.push((count, 1, Role::Need)),
-                count => {
-                    grounds.extend(count);
-                    self.find_partners(link, variables, grounds)?;
-                }
+            match self.mere_need(rule, link, variables) {
+                Some(count) => conditions.push((count, 1, Role::Need)),
+                None => self.find_partners(link, variables, is_in_throng && link.bound, grounds)?,
             }
         }
         grounds.extend(rule.takes_lists().then_some(Subject::Contents(self.region)));
@@ -128,19 +164,29 @@ impl Site<'_> {
         (Claim::merge(&mut needs) > 0).then_some(needs)
     }
 
-    /// `None` if a link has no partner.
-    fn find_partners(&self, link: &Link, variables: &[i64], grounds: &mut Grounds) -> Option<()> {
-        if let Place::Neighbour(label) = &link.place {
-            let label = label.eval(&self.moment.program.labels, variables);
-            let homes = [self.region].into_iter();
-            let homes = homes.chain(self.tree.is_root(self.region).then_some(ENVIRONMENT));
-            let homes = homes.filter(|_| label != LabelId::ENVIRONMENT);
-            grounds.extend(homes.map(|home| Subject::Children(home, Some(label))));
+    /// `None` if a link has no partner. Who is in a throng does not matter, only that it is one.
+    fn find_partners(
+        &self,
+        link: &Link,
+        variables: &[i64],
+        is_throng: bool,
+        grounds: &mut Grounds,
+    ) -> Option<()> {
+        let label = link.place.label().map(|it| it.eval(&self.moment.program.labels, variables));
+        if matches!(link.place, Place::Neighbour(_)) && !link.place.is_unique() {
+            let among_roots = self.tree.is_root(self.region) && !is_throng;
+            let homes = [self.region].into_iter().chain(among_roots.then_some(ENVIRONMENT));
+            grounds.extend(homes.map(|home| Subject::Children(home, label)));
         }
+        grounds.extend(if is_throng {
+            label.map(Subject::Crowd)
+        } else {
+            self.count_of(link, variables)
+        });
         let partners = self.partners(link, variables).len();
         // With more of its own label, the membrane may be in a throng.
-        let is_one_end = link.bound && partners > self.moment.tuning.throng;
-        grounds.extend(is_one_end.then_some(Subject::Population(self.label)));
+        let is_one_end = link.bound && link.place.is_afar() && partners > self.moment.tuning.throng;
+        grounds.extend(is_one_end.then_some(Subject::Crowd(self.label)));
         (partners > 0).then_some(())
     }
 

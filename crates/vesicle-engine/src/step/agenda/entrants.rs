@@ -21,8 +21,6 @@ pub(super) struct Entered<'a> {
     spare: Holdings,
 }
 
-type Mates<'a> = SmallVec<[&'a Candidate; 4]>;
-
 impl<'a> Entered<'a> {
     pub fn new(agenda: &'a Agenda, scene: Scene<'a>, queues: Vec<&'a [Slice]>) -> Self {
         Entered { agenda, scene, queues, bids: Default::default(), spare: Holdings::default() }
@@ -43,73 +41,25 @@ impl<'a> Entered<'a> {
         claims.map(demand).collect()
     }
 
-    /// A candidate's bid. Under weak priority, a ranked one brings the others of its membrane.
+    /// A candidate's bid.
     pub fn enter(&mut self, contest: &mut Contest, id: u32) -> usize {
-        if !self.bids.contains(&id) {
-            let candidate = &self.agenda.candidates[id as usize];
-            let is_ranked = |it: &Candidate| !self.agenda.is_strong && it.vertex.is_some();
-            let mates = match is_ranked(candidate) {
-                true => self.mates(candidate, is_ranked),
-                false => Mates::from_elem(candidate, 1),
-            };
-            let vertices = self.rank(&mates, &mut contest.ranking);
-            mates.iter().zip(vertices).for_each(|(mate, vertex)| self.add(contest, mate, vertex));
+        let (bid, is_new) = self.bids.insert_full(id);
+        if is_new {
+            let Candidate { key, source, .. } = &self.agenda.candidates[id as usize];
+            let site = self.scene.site(key.region, &mut self.spare);
+            let (rule, mut variables, mut claims) =
+                (site.rule(key.rule), site.bindings(), Claims::new());
+            let variant = rule.bind(&key.numbers, &mut variables);
+            site.claim(rule, &variables, variant, &mut claims);
+            let once = Resource::Once(*source as usize);
+            claims.extend(rule.once.then_some(Claim::copies(key.region, once, 1, 1)));
+            contest.enter_late(key.region, &claims);
         }
-        self.bids.get_index_of(&id).expect("it has been entered")
+        bid
     }
 
-    /// Uses a candidate as often as it fits, unless it has had its turn. Weak priority may put
-    /// others of its membrane before it, so then they all take their turns.
-    pub fn take_turn(&mut self, contest: &mut Contest, id: u32) {
-        if self.bids.contains(&id) {
-            return;
-        }
-        let (candidate, mut ranking) = (&self.agenda.candidates[id as usize], Ranking::default());
-        let label = self.scene.configuration.tree.node(candidate.key.region).label;
-        let is_free =
-            self.agenda.is_strong || self.scene.moment.program.order(label).edges.is_empty();
-        let mates =
-            if is_free { Mates::from_elem(candidate, 1) } else { self.mates(candidate, |_| true) };
-        let vertices = self.rank(&mates, &mut ranking);
-        for position in ranking.highest_first(&vertices) {
-            self.add(contest, mates[position], None);
-            contest.raise(contest.len() - 1, u64::MAX);
-        }
-    }
-
-    /// Some of the applicable candidates in a candidate's membrane, in order.
-    fn mates(&self, of: &Candidate, is_wanted: impl Fn(&Candidate) -> bool) -> Mates<'a> {
-        let Agenda { homes, sources, candidates, groups, .. } = self.agenda;
-        let sources = homes[&of.key.region].sources.iter().map(|&it| &sources[it as usize]);
-        let all = sources.flat_map(|it| it.candidates.clone()).map(|id| &candidates[id as usize]);
-        let is_live = |it: &&Candidate| it.group.is_some_and(|group| groups.is_live(group));
-        let mut mates: Mates = all.filter(is_live).filter(|it| is_wanted(it)).collect();
-        mates.sort_unstable_by_key(|mate| &mate.key);
-        mates
-    }
-
-    /// Adds the order among some candidates of one membrane, and returns their vertices in it.
-    fn rank(&self, mates: &Mates, ranking: &mut Ranking) -> SmallVec<[Option<Vertex>; 4]> {
-        let label = self.scene.configuration.tree.node(mates[0].key.region).label;
-        let vertex = |it: &&Candidate| {
-            it.vertex.filter(|_| !self.agenda.rule(self.scene, it.key.id).uncontested)
-        };
-        let section =
-            ranking.append(self.scene.moment.program.order(label), mates.iter().filter_map(vertex));
-        mates.iter().map(|mate| Some(section?.place(vertex(mate)?))).collect()
-    }
-
-    fn add(&mut self, contest: &mut Contest, candidate: &Candidate, vertex: Option<Vertex>) {
-        let key = &candidate.key;
-        let site = self.scene.site(key.region, &mut self.spare);
-        let (rule, mut variables, mut claims) =
-            (site.rule(key.rule), site.bindings(), Claims::new());
-        let variant = rule.bind(&key.numbers, &mut variables);
-        site.claim(rule, &variables, variant, &mut claims);
-        let once = Resource::Once(candidate.source as usize);
-        claims.extend(rule.once.then_some(Claim::copies(key.region, once, 1, 1)));
-        contest.enter_late(key.region, &claims, vertex);
-        self.bids.insert(key.id);
+    fn candidate(&self, bid: usize) -> &'a Candidate {
+        &self.agenda.candidates[self.bids[bid] as usize]
     }
 
     pub fn uses(&self, contest: &Contest) -> Uses {
@@ -119,10 +69,52 @@ impl<'a> Entered<'a> {
 
 impl Entrants for Entered<'_> {
     fn bid(&mut self, contest: &mut Contest, queue: usize, rank: usize) -> usize {
-        self.enter(contest, self.agenda.groups.select(self.queues[queue], rank).id)
+        self.enter(contest, self.agenda.groups.select(self.queues[queue], |_| 1, rank).0.id)
     }
 
     fn sort(&self, bids: &mut [usize]) {
-        bids.sort_unstable_by_key(|&bid| &self.agenda.candidates[self.bids[bid] as usize].key);
+        bids.sort_unstable_by_key(|&bid| &self.candidate(bid).key);
+    }
+
+    fn is_outranked(&self, bid: usize) -> bool {
+        self.candidate(bid).group.is_some_and(|group| self.agenda.groups.is_outranked(group))
+    }
+
+    fn mates(&mut self, contest: &mut Contest, bid: usize) -> Vec<usize> {
+        let ranked =
+            self.agenda.bidding_in(self.candidate(bid).key.region).filter(|it| it.vertex.is_some());
+        ranked.map(|mate| self.enter(contest, mate.key.id)).collect()
+    }
+
+    fn vertices(&self, contest: &mut Contest, bids: &[usize]) -> Vec<Option<Vertex>> {
+        contest.ranking.clear();
+        let candidates = Vec::from_iter(bids.iter().map(|&bid| self.candidate(bid)));
+        let homes = candidates.chunk_by(|a, b| a.key.region == b.key.region);
+        homes.flat_map(|own| self.agenda.rank(self.scene, own, &mut contest.ranking)).collect()
+    }
+}
+
+impl Agenda {
+    /// The candidates of a membrane that bid, in no fixed order.
+    pub(super) fn bidding_in(&self, region: u32) -> impl Iterator<Item = &Candidate> {
+        let sources = self.homes[&region].sources.iter().map(|&it| &self.sources[it as usize]);
+        let all = sources.flat_map(|it| &it.candidates).map(|&id| &self.candidates[id as usize]);
+        all.filter(|it| it.group.is_some_and(|group| self.groups.is_live(group)))
+    }
+
+    /// Adds the weak order among some candidates of one membrane, and returns their vertices in it.
+    pub(super) fn rank(
+        &self,
+        scene: Scene,
+        own: &[&Candidate],
+        ranking: &mut Ranking,
+    ) -> SmallVec<[Option<Vertex>; 4]> {
+        let order =
+            scene.moment.program.order(scene.configuration.tree.node(own[0].key.region).label);
+        let is_ranked =
+            |it: &Candidate| self.groups.is_weak && !self.rule(scene, it.key.id).uncontested;
+        let vertex = |it: &&Candidate| it.vertex.filter(|_| is_ranked(it));
+        let section = ranking.append(order, own.iter().filter_map(vertex));
+        own.iter().map(|it| Some(section?.place(vertex(it)?))).collect()
     }
 }

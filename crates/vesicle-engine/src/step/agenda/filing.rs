@@ -13,19 +13,21 @@ use super::{Agenda, Scene};
 use crate::choose::Ranking;
 use crate::program::order::{Order, Vertex};
 
+/// A region, and a connected part of its order.
+type Club = (u32, Vertex);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Place {
-    region: u32,
+    club: Club,
     class: u32,
     vertex: Vertex,
     is_exposed: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Tier {
     members: BTreeSet<u32>,
-    /// `None` while it is outranked for good, unless the group is its own.
-    group: Option<u32>,
+    group: u32,
 }
 
 type Front = SmallVec<[Place; 2]>;
@@ -33,16 +35,27 @@ type Front = SmallVec<[Place; 2]>;
 #[derive(Debug, Default)]
 pub(super) struct Tiers {
     all: BTreeMap<Place, Tier>,
-    fronts: HashMap<u32, Front>,
-    /// The regions in which a tier has come or gone.
-    shaken: Vec<u32>,
+    fronts: HashMap<Club, Front>,
+    /// Where a tier has come or gone.
+    shaken: Vec<Club>,
     ranking: Ranking,
 }
 
+impl Place {
+    /// The blockers of a tier that is outranked whenever it is applicable.
+    fn for_good(self) -> Blockers {
+        Blockers::from_elem(self.class, 1)
+    }
+
+    fn heading(self, blockers: Blockers) -> Heading {
+        Heading { class: self.class, is_exposed: self.is_exposed, blockers, tier: None }
+    }
+}
+
 impl Tiers {
-    fn front(&self, region: u32, order: &Order) -> Front {
-        let start = |class| Place { region, class, vertex: 0, is_exposed: false };
-        let end = |class| Place { region, class, vertex: Vertex::MAX, is_exposed: true };
+    fn front(&self, club: Club, order: &Order) -> Front {
+        let start = |class| Place { club, class, vertex: 0, is_exposed: false };
+        let end = |class| Place { club, class, vertex: Vertex::MAX, is_exposed: true };
         let (mut front, mut next) = (Front::new(), 0);
         while let Some((&Place { class, .. }, _)) =
             self.all.range(start(next)..end(u32::MAX)).next()
@@ -111,9 +124,9 @@ impl Agenda {
     /// `None` unless the candidate is of a tier.
     fn place(&self, id: u32) -> Option<Place> {
         let candidate = &self.candidates[id as usize];
-        let (class, vertex) = (candidate.class?, candidate.vertex.filter(|_| self.is_strong)?);
+        let (class, vertex) = (candidate.class?, candidate.vertex?);
         Some(Place {
-            region: candidate.key.region,
+            club: (candidate.key.region, candidate.part),
             class,
             vertex,
             is_exposed: candidate.is_exposed,
@@ -127,32 +140,36 @@ impl Agenda {
         members.remove(&id);
         if members.is_empty() {
             self.tiers.all.remove(&place);
-            self.tiers.shaken.push(place.region);
+            self.tiers.shaken.push(place.club);
         }
     }
 
     fn file(&mut self, scene: Scene, id: u32) {
         let candidate = &self.candidates[id as usize];
         let (Some(class), is_exposed) = (candidate.class, candidate.is_exposed) else { return };
-        let heading = Heading { class, is_exposed, blockers: Blockers::new(), tier: None };
         let Some(place) = self.place(id) else {
+            let heading = Heading { class, is_exposed, blockers: Blockers::new(), tier: None };
             let group = self.groups.group(heading);
             return self.refile(id, Some(group));
         };
-        let tier = self.tiers.all.entry(place).or_default();
+        let heading = place.heading(place.for_good());
+        let tier = self.tiers.all.entry(place).or_insert_with(|| Tier {
+            members: BTreeSet::new(),
+            group: self.groups.group(heading.clone()),
+        });
         tier.members.insert(id);
         let (len, group) = (tier.members.len(), tier.group);
-        self.refile(id, group);
+        self.refile(id, Some(group));
         // Moving a large tier whenever one above it comes or goes would take too long.
-        let is_shared = group.is_none_or(|group| self.groups.heading(group).tier.is_none());
-        let is_large = is_shared && len > scene.moment.tuning.throng;
+        let is_large =
+            len > scene.moment.tuning.throng && self.groups.heading(group).tier.is_none();
         if is_large {
-            let tier = Some((place.region, place.vertex));
-            let own = self.groups.group(Heading { tier, ..heading });
-            self.groups.block(own, None);
-            self.move_tier(place, Some(own));
+            let own =
+                self.groups.group(Heading { tier: Some((place.club.0, place.vertex)), ..heading });
+            self.groups.block(own, place.for_good());
+            self.move_tier(place, own);
         }
-        self.tiers.shaken.extend((len == 1 || is_large).then_some(place.region));
+        self.tiers.shaken.extend((len == 1 || is_large).then_some(place.club));
     }
 
     fn refile(&mut self, id: u32, group: Option<u32>) {
@@ -166,22 +183,19 @@ impl Agenda {
         }
     }
 
-    fn move_tier(&mut self, place: Place, group: Option<u32>) {
+    fn move_tier(&mut self, place: Place, group: u32) {
         let tier = self.tiers.all.get_mut(&place).expect("the tier has members");
         if std::mem::replace(&mut tier.group, group) != group {
-            Vec::from_iter(tier.members.clone()).into_iter().for_each(|id| self.refile(id, group));
+            tier.members.clone().into_iter().for_each(|id| self.refile(id, Some(group)));
         }
     }
 
-    /// Says what outranks a tier, with `None` for good.
-    fn block_tier(&mut self, place: Place, blockers: Option<Blockers>) {
-        let Some(tier) = self.tiers.all.get(&place) else { return };
-        if let Some(own) = tier.group.filter(|&group| self.groups.heading(group).tier.is_some()) {
-            return self.groups.block(own, blockers);
+    fn block_tier(&mut self, place: Place, blockers: Blockers) {
+        let Some(&Tier { group, .. }) = self.tiers.all.get(&place) else { return };
+        if self.groups.heading(group).tier.is_some() {
+            return self.groups.block(group, blockers);
         }
-        let Place { class, is_exposed, .. } = place;
-        let heading = blockers.map(|blockers| Heading { class, is_exposed, blockers, tier: None });
-        let group = heading.map(|heading| self.groups.group(heading));
+        let group = self.groups.group(place.heading(blockers));
         self.move_tier(place, group);
     }
 
@@ -190,21 +204,21 @@ impl Agenda {
         let mut shaken = std::mem::take(&mut self.tiers.shaken);
         shaken.sort_unstable();
         shaken.dedup();
-        for region in shaken {
-            let order = scene.moment.program.order(scene.configuration.tree.node(region).label);
-            let front = self.tiers.front(region, order);
+        for club in shaken {
+            let order = scene.moment.program.order(scene.configuration.tree.node(club.0).label);
+            let front = self.tiers.front(club, order);
             let classes = front.chunk_by(|a, b| a.class == b.class).count();
             self.spend(classes * front.len())?;
-            let before = self.tiers.fronts.insert(region, front.clone()).unwrap_or_default();
+            let before = self.tiers.fronts.insert(club, front.clone()).unwrap_or_default();
             for place in before.into_iter().filter(|place| front.binary_search(place).is_err()) {
-                self.block_tier(place, None);
+                self.block_tier(place, place.for_good());
             }
             let (blockers, work) = self.tiers.blockers(&front, order);
             for (place, blockers) in front.into_iter().zip(blockers) {
                 let is_final =
                     |&class: &u32| class == place.class || self.groups.tests(class).is_empty();
                 let is_out = blockers.iter().any(is_final);
-                self.block_tier(place, (!is_out).then_some(blockers));
+                self.block_tier(place, if is_out { place.for_good() } else { blockers });
             }
             self.spend(work)?;
         }

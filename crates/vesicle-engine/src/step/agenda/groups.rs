@@ -8,10 +8,12 @@ use smallvec::SmallVec;
 
 use super::subjects::{Subjects, Tests};
 use crate::IndexMap;
+use crate::program::order::Vertex;
+use crate::step::bidders::Entrant;
 use crate::store::List;
 
 /// The most members in a page of a group.
-const PAGE: usize = 128;
+pub(super) const PAGE: usize = 128;
 
 /// A candidate, ordered as a listing of the bids is.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +23,12 @@ pub(super) struct Key {
     /// Its indices, then its variant.
     pub numbers: SmallVec<[i64; 2]>,
     pub id: u32,
+}
+
+impl Key {
+    pub fn entrant(&self) -> Entrant<'_> {
+        (self.region, self.rule, &self.numbers)
+    }
 }
 
 #[derive(Debug)]
@@ -34,10 +42,10 @@ struct Class {
 pub(super) struct Heading {
     pub class: u32,
     pub is_exposed: bool,
-    /// They are outranked while any of these classes passes.
+    /// They are outranked while any of these classes passes; with their own, for good.
     pub blockers: Blockers,
     /// Set if the group is one tier's alone, whose blockers are then kept in the group.
-    pub tier: Option<(u32, u32)>,
+    pub tier: Option<(u32, Vertex)>,
 }
 
 pub(super) type Blockers = SmallVec<[u32; 2]>;
@@ -45,8 +53,7 @@ pub(super) type Blockers = SmallVec<[u32; 2]>;
 #[derive(Debug)]
 struct Group {
     members: List<Key>,
-    /// `None` if they are outranked whatever the hot subjects say.
-    blockers: Option<Blockers>,
+    blockers: Blockers,
 }
 
 /// Successive members of a group.
@@ -58,15 +65,21 @@ pub(super) struct Slice {
 
 #[derive(Debug, Default)]
 pub(super) struct Groups {
+    /// Whether an instance below an applicable one may still bid.
+    pub is_weak: bool,
     classes: IndexMap<Tests, Class>,
     groups: IndexMap<Heading, Group>,
-    /// Those with members whose class passes, unless they are outranked for good.
+    /// Those with members whose class passes.
     active: BTreeSet<u32>,
     /// For a region and a group, how many members bring the region into the joint contest.
     calls: BTreeMap<(u32, u32), u32>,
 }
 
 impl Groups {
+    pub fn new(is_weak: bool) -> Groups {
+        Groups { is_weak, ..Groups::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.groups.len()
     }
@@ -103,7 +116,7 @@ impl Groups {
         entry.or_insert_with_key(|heading| {
             self.classes[heading.class as usize].groups.push(group);
             let members = List::default();
-            Group { members, blockers: Some(heading.blockers.clone()) }
+            Group { members, blockers: heading.blockers.clone() }
         });
         group
     }
@@ -113,15 +126,14 @@ impl Groups {
     }
 
     /// Only for the group of one tier.
-    pub fn block(&mut self, group: u32, blockers: Option<Blockers>) {
+    pub fn block(&mut self, group: u32, blockers: Blockers) {
         self.groups[group as usize].blockers = blockers;
-        self.review(group);
     }
 
     fn review(&mut self, number: u32) {
         let group = &self.groups[number as usize];
         let passes = self.classes[self.heading(number).class as usize].passes;
-        match passes && group.members.len() > 0 && group.blockers.is_some() {
+        match passes && group.members.len() > 0 {
             true => self.active.insert(number),
             false => self.active.remove(&number),
         };
@@ -149,10 +161,14 @@ impl Groups {
         }
     }
 
-    /// Whether a group's members are applicable, and none is outranked.
+    pub fn is_outranked(&self, group: u32) -> bool {
+        let mut blockers = self.groups[group as usize].blockers.iter();
+        blockers.any(|&class| self.classes[class as usize].passes)
+    }
+
+    /// Whether a group's members are applicable, and priority lets them bid.
     pub fn is_live(&self, group: u32) -> bool {
-        let mut blockers = self.groups[group as usize].blockers.iter().flatten();
-        self.active.contains(&group) && !blockers.any(|&class| self.classes[class as usize].passes)
+        self.active.contains(&group) && (self.is_weak || !self.is_outranked(group))
     }
 
     /// The live groups, and how many had to be looked at.
@@ -179,14 +195,28 @@ impl Groups {
         slice.ranks.clone().map(|rank| self.member(slice.group, rank))
     }
 
-    /// The member with a rank among those of all the slices.
-    pub fn select(&self, slices: &[Slice], mut rank: usize) -> &Key {
+    /// The part of a slice that lies in one region.
+    pub fn within(&self, Slice { group, ranks }: &Slice, region: u32) -> Slice {
+        let members = &self.groups[*group as usize].members;
+        let [start, end] = [region, region + 1]
+            .map(|region| members.rank(|key| key.region < region).clamp(ranks.start, ranks.end));
+        Slice { group: *group, ranks: start..end }
+    }
+
+    /// The member with a rank among those of all the slices, if each counts as often as its group's
+    /// `weight` says, and which of those times it is.
+    pub fn select(
+        &self,
+        slices: &[Slice],
+        weight: impl Fn(u32) -> usize,
+        mut rank: usize,
+    ) -> (&Key, usize) {
         let mut open = SmallVec::<[Slice; 4]>::from(slices);
         while open.len() > 1 {
             // A slice is picked in proportion to its length, so few rounds are likely.
             let mut passed = 0;
             let picked = open.iter().position(|slice| {
-                passed += slice.ranks.len();
+                passed += slice.ranks.len() * weight(slice.group);
                 rank < passed
             });
             let picked = picked.expect("a rank below the total");
@@ -197,18 +227,24 @@ impl Groups {
                 before.clamp(slice.ranks.start, slice.ranks.end)
             };
             let cuts = SmallVec::<[usize; 4]>::from_iter(open.iter().map(cut));
-            let before: usize = open.iter().zip(&cuts).map(|(it, cut)| cut - it.ranks.start).sum();
-            if rank == before {
-                return pivot;
+            let before: usize = open
+                .iter()
+                .zip(&cuts)
+                .map(|(it, cut)| (cut - it.ranks.start) * weight(it.group))
+                .sum();
+            let end = before + weight(*group);
+            if (before..end).contains(&rank) {
+                return (pivot, rank - before);
             } else if rank < before {
                 open.iter_mut().zip(cuts).for_each(|(slice, cut)| slice.ranks.end = cut);
             } else {
                 open.iter_mut().zip(cuts).for_each(|(slice, cut)| slice.ranks.start = cut);
                 open[picked].ranks.start += 1;
-                rank -= before + 1;
+                rank -= end;
             }
             open.retain(|slice| !slice.ranks.is_empty());
         }
-        self.member(open[0].group, open[0].ranks.start + rank)
+        let (Slice { group, ranks }, weight) = (&open[0], weight(open[0].group));
+        (self.member(*group, ranks.start + rank / weight), rank % weight)
     }
 }

@@ -3,13 +3,18 @@
 //! a step has changed. It changes no run.
 
 mod accounts;
+mod candidates;
 mod choice;
 mod conditions;
 mod entrants;
 mod filing;
 mod groups;
+mod queues;
+mod seekers;
 mod sources;
+mod stalls;
 mod subjects;
+mod turns;
 mod upkeep;
 
 pub(crate) use accounts::{Agendas, Listing};
@@ -95,6 +100,8 @@ struct Candidate {
     calls: SmallVec<[u32; 2]>,
     is_exposed: bool,
     vertex: Option<Vertex>,
+    /// The part of the order that its vertex lies in.
+    part: Vertex,
     block: Option<u32>,
     /// `None` while a cold test fails.
     class: Option<u32>,
@@ -114,14 +121,14 @@ struct Block {
 #[derive(Debug)]
 struct Agenda {
     scope: Scope,
-    /// Whether an instance below an applicable one is simply out.
-    is_strong: bool,
     anchors: HashMap<usize, Anchors>,
     homes: HashMap<u32, Home>,
     /// The anchors that have been followed, each with its region and that one's epoch.
     discovered: HashSet<(u32, u32, u64)>,
     sources: Vec<Source>,
     candidates: Vec<Candidate>,
+    /// For a source that chooses one partner among several, the candidate with each.
+    partnered: HashMap<(u32, u32), u32>,
     /// The candidates whose cold tests are to be made again.
     unchecked: Vec<u32>,
     subjects: Subjects,
@@ -143,17 +150,17 @@ impl Agenda {
     fn new(scope: Scope, program: &Program) -> Agenda {
         Agenda {
             scope,
-            is_strong: !program.ranks_in_contest(),
             anchors: HashMap::new(),
             homes: HashMap::new(),
             discovered: HashSet::new(),
             sources: Vec::new(),
             candidates: Vec::new(),
+            partnered: HashMap::new(),
             unchecked: Vec::new(),
             subjects: Subjects::default(),
             blocks: IndexMap::default(),
             tiers: Tiers::default(),
-            groups: Groups::default(),
+            groups: Groups::new(program.ranks_in_contest()),
             may_disagree: false,
             size: 0,
             first_size: 0,

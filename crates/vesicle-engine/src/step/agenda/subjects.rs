@@ -6,11 +6,11 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::Scene;
 use super::conditions::{Role, Subject};
+use super::stalls::Stalls;
 use crate::IndexMap;
 use crate::choose::Resource;
-use crate::program::Program;
-use crate::step::Configuration;
 
 /// Whether a subject, by its number, reaches `least`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,13 +37,14 @@ pub(super) struct Watch {
 #[derive(Debug, Default)]
 pub(super) struct Subjects {
     pub all: IndexMap<Subject, Watch>,
+    pub stalls: Stalls,
     /// For each region, those that count its objects, and those that change without a record.
     of_region: HashMap<(u32, bool), SmallVec<[u32; 4]>>,
 }
 
 impl Subjects {
     /// A subject's number, from now on if it had none.
-    pub fn watch(&mut self, subject: Subject, program: &Program, at: &Configuration) -> u32 {
+    pub fn watch(&mut self, subject: Subject, scene: Scene) -> u32 {
         let entry = self.all.entry(subject);
         let number = entry.index() as u32;
         entry.or_insert_with(|| {
@@ -55,7 +56,9 @@ impl Subjects {
                 _ => None,
             };
             list.into_iter().for_each(|list| self.of_region.entry(list).or_default().push(number));
-            Watch { value: subject.read(program, at), ..Watch::default() }
+            // A seeker's class must tell its market.
+            let is_hot = matches!(subject, Subject::Market(_) | Subject::Alone(_));
+            Watch { value: subject.read(scene, &self.stalls), is_hot, ..Watch::default() }
         });
         number
     }

@@ -54,7 +54,7 @@ impl Agenda {
 
     pub(super) fn update(&mut self, scene: Scene, journal: Journal) -> Option<()> {
         self.spend(journal.regions.len() + journal.touches.len() + 4 * journal.moves.len())?;
-        let stale = self.reread(scene, journal);
+        let stale = self.reread(scene, journal)?;
         let moved = journal.moves.iter().map(|it| it.region);
         for region in moved.chain(journal.regions.iter().copied()) {
             self.reseat(scene, region)?;
@@ -62,10 +62,10 @@ impl Agenda {
         let mut spare = Holdings::default();
         for sources in stale.chunk_by(|a, b| a.0 == b.0) {
             let site = scene.site(sources[0].0, &mut spare);
-            for &(_, source) in sources {
-                if self.is_current(source) {
-                    self.retract(scene, source);
-                    self.derive(scene, &site, source)?;
+            for causes in sources.chunk_by(|a, b| a.1 == b.1) {
+                if self.is_current(causes[0].1) {
+                    let moved: Option<Vec<u32>> = causes.iter().map(|cause| cause.2).collect();
+                    self.derive(scene, &site, causes[0].1, moved.as_deref())?;
                 }
             }
         }
@@ -86,31 +86,55 @@ impl Agenda {
         self.discover(scene, site, touched.filter(|&object| objects.count(object) > 0))
     }
 
-    /// Reads the subjects that may have changed. Returns the sources to derive again, by region.
-    fn reread(&mut self, scene: Scene, journal: Journal) -> Vec<(u32, u32)> {
-        let number = |subject| self.subjects.all.get_index_of(&subject).map(|it| it as u32);
-        let mut numbers = SmallVec::<[u32; 16]>::new();
-        numbers.extend(journal.regions.iter().flat_map(|&it| self.subjects.of_region(it, false)));
-        for &(region, object) in journal.touches {
-            match object {
-                Some(it) => numbers.extend(number(Subject::Stock(region, Resource::Object(it)))),
-                None => numbers.extend(self.subjects.of_region(region, true)),
+    /// The subjects that may have changed, each with the membrane whose move would be the cause.
+    fn suspects(&mut self, scene: Scene, journal: Journal) -> SmallVec<[(u32, Option<u32>); 16]> {
+        let (mut named, tree) = (SmallVec::<[_; 16]>::new(), &scene.configuration.tree);
+        if !self.subjects.stalls.is_empty() {
+            let changed = journal.regions.iter().map(|&it| (it, tree.node(it).label));
+            for cell in changed.chain(journal.moves.iter().map(|it| (it.region, it.label))) {
+                self.work += self.subjects.stalls.ask(scene, cell, |it| named.push((it, None)));
             }
         }
-        for &Move { label, parent, .. } in journal.moves {
+        for &Move { region, label, parent } in journal.moves {
             let children = [None, Some(label)].map(|label| Subject::Children(parent, label));
-            numbers.extend(
-                children.into_iter().chain([Subject::Population(label)]).filter_map(number),
-            );
+            let counts = children.into_iter().chain([Subject::Population(label)]);
+            named
+                .extend(counts.map(|it| (it, Some(region))).chain([(Subject::Crowd(label), None)]));
         }
+        let stock =
+            |&(region, it): &Touch| Some((Subject::Stock(region, Resource::Object(it?)), None));
+        let named = named.into_iter().chain(journal.touches.iter().filter_map(stock));
+        let named = named
+            .filter_map(|(it, cause)| Some((self.subjects.all.get_index_of(&it)? as u32, cause)));
+        let swept = journal.touches.iter().filter(|touch| touch.1.is_none()).map(|it| (it.0, true));
+        let lists = journal.regions.iter().map(|&region| (region, false)).chain(swept);
+        let listed = lists.flat_map(|(region, objects)| self.subjects.of_region(region, objects));
+        named.chain(listed.map(|number| (number, None))).collect()
+    }
+
+    /// Reads the subjects that may have changed. Returns the sources to derive again, each with its
+    /// region and a cause, sorted.
+    fn reread(&mut self, scene: Scene, journal: Journal) -> Option<Vec<(u32, u32, Option<u32>)>> {
         let (mut stale, mut classes) = (Vec::new(), SmallVec::<[u32; 8]>::new());
-        self.work += 2 * numbers.len();
-        for number in numbers {
-            let value = self.subjects.get(number).0.read(scene.moment.program, scene.configuration);
+        let mut shaken = SmallVec::<[u32; 4]>::new();
+        for (number, cause) in self.suspects(scene, journal) {
+            let (subject, watch) = self.subjects.get(number);
+            let value = subject.read(scene, &self.subjects.stalls);
+            let mut work = 2;
+            if !watch.dependents.is_empty()
+                && (value != watch.value || !matches!(subject, Subject::Crowd(_)))
+            {
+                stale.extend(
+                    watch
+                        .dependents
+                        .iter()
+                        .map(|&it| (self.sources[it as usize].region, it, cause)),
+                );
+                shaken.push(number);
+                work += 4 * watch.dependents.len();
+            }
+            self.spend(work)?;
             let watch = &mut self.subjects.all[number as usize];
-            stale.extend(
-                watch.dependents.drain(..).map(|it| (self.sources[it as usize].region, it)),
-            );
             let before = std::mem::replace(&mut watch.value, value);
             if before.min(watch.most) == value.min(watch.most) {
                 continue;
@@ -132,9 +156,11 @@ impl Agenda {
         for class in classes {
             self.work += 2 + 2 * self.groups.retest(class, &self.subjects);
         }
+        // Deriving a source makes it a dependent again.
+        shaken.into_iter().for_each(|number| self.subjects.all[number as usize].dependents.clear());
         stale.sort_unstable();
         stale.dedup();
-        stale
+        Some(stale)
     }
 
     /// Has a new candidate checked whenever the outcome of a test may have changed.
