@@ -23,7 +23,7 @@ pub struct Tuning {
     pub(crate) page: usize,
     /// The number of scattered objects above which a region keeps them in pages.
     pub(crate) long_row: usize,
-    /// The least work of listing a contest's instances for which an agenda may be kept. With zero
+    /// The least work of listing a contest, in instances tried, for which an agenda may be kept. With zero
     /// every contest has one, whether that pays or not.
     pub(crate) agenda: usize,
     /// The number of cells at both ends of a rule above which its pairs are not listed, and
@@ -84,7 +84,7 @@ impl Default for Tuning {
             eager_circuit: false,
             page: 512,
             long_row: 1 << 13,
-            agenda: 96,
+            agenda: 256,
             throng: THRONG,
         }
     }

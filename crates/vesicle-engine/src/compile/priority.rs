@@ -1,6 +1,7 @@
 //! `priority` statements as a graph.
 
 use hashbrown::HashMap;
+use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::algo::{kosaraju_scc, toposort};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
@@ -230,8 +231,30 @@ impl<'a> Graph<'a> {
         gate
     }
 
-    fn into_order(self) -> Result<Order, Diagnostic> {
-        let sorted = toposort(&self.graph, None).map_err(|_| self.cycle())?;
+    /// Keeps the edges that lie between two rules. The others would tie unrelated instances together.
+    fn prune(&mut self, sorted: &[NodeIndex]) {
+        let mut is_rule = vec![false; sorted.len()];
+        self.gates.values().for_each(|(gate, _)| is_rule[gate.own.index()] = true);
+        let reached = |nodes: &mut dyn Iterator<Item = &NodeIndex>, from| {
+            let mut reached = is_rule.clone();
+            for &node in nodes {
+                reached[node.index()] |=
+                    self.graph.neighbors_directed(node, from).any(|it| reached[it.index()]);
+            }
+            reached
+        };
+        let (below, above) =
+            (reached(&mut sorted.iter(), Incoming), reached(&mut sorted.iter().rev(), Outgoing));
+        let is_kept = |(from, to): (NodeIndex, NodeIndex)| below[from.index()] && above[to.index()];
+        self.graph = self.graph.filter_map(
+            |_, _| Some(()),
+            |edge, span| self.graph.edge_endpoints(edge).is_some_and(is_kept).then_some(*span),
+        );
+    }
+
+    fn into_order(mut self) -> Result<Order, Diagnostic> {
+        self.prune(&toposort(&self.graph, None).map_err(|_| self.cycle())?);
+        let sorted = toposort(&self.graph, None).expect("it had no cycle with more edges");
         let mut numbers = vec![0; sorted.len()];
         sorted
             .iter()

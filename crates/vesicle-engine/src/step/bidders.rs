@@ -13,9 +13,8 @@ use crate::choose::{Claims, Contest, Ranking};
 use crate::random::Rng;
 use crate::store::{Holdings, Tree};
 
-/// What asking a membrane for bids costs, and what a bid does, where trying an instance costs 1.
+/// Asking a membrane for bids takes as long as trying so many instances.
 const VISIT: usize = 2;
-pub(super) const BID: usize = 3;
 
 /// An instance: its region, its rule and its numbers.
 pub(super) type Entrant<'a> = (u32, u32, &'a [i64]);
@@ -30,8 +29,8 @@ pub(crate) struct Bidders {
     /// The membranes whose exposed rules bid here, and not in a contest of their own. Ascending.
     pub involved: Vec<u32>,
     pub numbers: Vec<i64>,
-    /// Roughly how many instances could have been tried in the time that finding them took.
-    pub work: usize,
+    /// Roughly how many instances were tried.
+    pub tried: usize,
     /// The cells of the markets that they seek, with repeats. Only if any rule is exposed.
     pub sought: Vec<Arc<[u32]>>,
     viable: Vec<u32>,
@@ -64,7 +63,7 @@ impl Bidders {
         self.certain.clear();
         self.involved.clear();
         self.sought.clear();
-        self.work = 0;
+        self.tried = 0;
     }
 
     /// Adds applicable instances, which are sorted by region. They bid if `enters`.
@@ -170,7 +169,7 @@ impl Bidders {
             if let Some(halves) = halves.filter(|_| call == Call::Claimed || !found.is_empty()) {
                 site.find(&halves.exposed, &halves.exposed.schemas, variables, found)?;
             }
-            self.work += VISIT + found.tried + BID * found.len();
+            self.tried += VISIT + found.tried;
             site.arrange(found, &mut self.ranking);
             if halves.is_some() {
                 let reaches_out = |instance: &Instance| site.rule(instance.rule).has_variants;
@@ -220,7 +219,7 @@ impl Bidders {
     pub(super) fn absorb(&mut self, other: &Bidders) {
         self.contest.absorb(&other.contest);
         self.involved.extend(&other.involved);
-        self.work += other.work;
+        self.tried += other.tried;
         self.sought.extend_from_slice(&other.sought);
         let shifted = |&(region, it): &(u32, Instance)| (region, it.shifted(self.numbers.len()));
         self.certain.extend(other.certain.iter().map(shifted));

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use vesicle_model::Diagnostic;
 
 use super::Configuration;
-use super::bidders::{BID, Bidders, Call};
+use super::bidders::{Bidders, Call};
 use super::market::Markets;
 use super::plan::Plan;
 use super::site::Moment;
@@ -19,20 +19,19 @@ pub(crate) struct Arbiter {
 }
 
 impl Arbiter {
-    /// Fills `plan`, which is empty, from a listing of all bids. Returns the work of that listing.
+    /// Fills `plan`, which is empty, from a listing of all bids.
     pub fn decide(
         &mut self,
         moment: &Moment,
         configuration: &Configuration,
         plan: &mut Plan,
-    ) -> Result<usize, Diagnostic> {
+    ) -> Result<&Bidders, Diagnostic> {
         self.gather(moment, configuration)?;
         let (bidders, tree) = (&mut self.bidders[0], &configuration.tree);
         let opened = (!bidders.instances.is_empty() && !self.markets.is_empty())
             .then(|| bidders.open_markets(moment, configuration, &self.markets));
         let mut thinned = None;
         if let Some((mut pairing, opened)) = opened.transpose()?.filter(|it| !it.0.is_empty()) {
-            bidders.work += BID * opened.values().map(|cells| cells.len()).sum::<usize>();
             thinned = bidders.thinned(moment, configuration, (&pairing, &opened));
             if thinned.is_none() {
                 bidders.choose_pairs(moment, tree, &mut pairing);
@@ -43,7 +42,7 @@ impl Arbiter {
         }
         let chosen = thinned.as_ref().unwrap_or(bidders);
         plan.grant(moment, configuration, chosen, chosen.used())?;
-        Ok(bidders.work)
+        Ok(bidders)
     }
 
     /// What was last gathered.

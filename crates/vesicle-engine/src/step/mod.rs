@@ -36,7 +36,7 @@ pub use why::{Obstacle, Shortage, Verdict};
 
 use crate::store::{Contents, Entry, Holdings, Tree};
 use crate::trace::Phase;
-use agenda::{Agendas, Touch};
+use agenda::{Agendas, Listing, Scope, Touch};
 use bidders::Bidders;
 use joint::Arbiter;
 use plan::Plan;
@@ -124,9 +124,11 @@ impl Stepper {
         if !self.slumbering.is_empty() {
             self.end_slumber(moment, &configuration.tree);
         }
-        let work = self.arbiter.decide(moment, configuration, &mut self.plan)?;
-        if work >= moment.tuning.agenda {
-            self.note_joint_listing(moment, work);
+        let bidders = self.arbiter.decide(moment, configuration, &mut self.plan)?;
+        let (tried, bids) = (bidders.tried, bidders.contest.len());
+        if Listing::is_long(moment, tried, bids) {
+            let used = self.plan.grants.len() + self.changed;
+            self.agendas.note(moment, Listing { scope: Scope::Joint, tried, bids, used });
         }
         self.awake.extend(self.plan.regions());
         self.tidy_awake();

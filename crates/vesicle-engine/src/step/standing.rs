@@ -1,6 +1,6 @@
 //! A phase in which some contests are chosen from agendas.
 
-use super::agenda::{Journal, Listing, Scope};
+use super::agenda::{Journal, Scope};
 use super::fault::Fault;
 use super::{Configuration, Moment, Stepper};
 use crate::store::Tree;
@@ -52,12 +52,6 @@ impl Stepper {
         let journal = Journal { regions: &self.awake, touches: &self.touches, moves: &moves };
         self.agendas.update(moment, configuration, self.ledger.room(moment.memory), journal);
         self.touches.clear();
-    }
-
-    /// An agenda would pay for every membrane that changes, and not only for the joint uses.
-    pub(super) fn note_joint_listing(&mut self, moment: &Moment, work: usize) {
-        let used = self.plan.grants.len() + self.changed;
-        self.agendas.note(moment, Listing { scope: Scope::Joint, work, used });
     }
 
     /// Wakes all that have exposed rules, if an agenda has last seen to those.

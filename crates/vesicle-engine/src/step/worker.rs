@@ -5,7 +5,6 @@ use vesicle_model::{Mode, Span};
 
 use super::agenda::{Listing, Scope, Touch};
 use super::apply::{Applier, Delta};
-use super::bidders::BID;
 use super::binding::Dealer;
 use super::blocks::follows;
 use super::fault::Fault;
@@ -237,13 +236,14 @@ impl Site<'_> {
 
 #[inline]
 fn note_listing(moment: &Moment, scope: Scope, found: &Found, listings: &mut Vec<Listing>) {
-    let work = found.tried + BID * found.contested.len();
-    if work >= moment.tuning.agenda {
+    let (tried, bids) = (found.tried, found.contested.len());
+    if Listing::is_long(moment, tried, bids) {
         let swept: usize = found.runs.iter().map(|run| run.uses.len()).sum();
         let chosen = found.contested.iter().filter(|instance| instance.times > 0).count();
         listings.push(Listing {
             scope,
-            work,
+            tried,
+            bids,
             used: found.evolving + found.certain.len() + swept + chosen,
         });
     }

@@ -7,35 +7,45 @@ use super::{Agenda, DERIVING, FILING, Journal, Scene, Scope};
 use crate::step::bidders::Bidders;
 use crate::step::{Configuration, Moment};
 
-/// Fewer than one in so many instances are few.
-const FEW: usize = 16;
+/// What a bid costs in a listing, where trying an instance costs 1. So are the next three.
+const BID: usize = 12;
 
-/// So many listings must have gone to waste, and four times as many after each loss.
-const PRICE: usize = DERIVING + FILING;
-
-/// What an agenda may lose, in listings and for each of its items.
-const CREDIT: usize = 8 * PRICE;
+/// What an agenda costs for each use and each membrane that changes.
+const USE: usize = 128;
 
 /// What a choice from an agenda costs at least.
-const OVERHEAD: usize = 32;
+const OVERHEAD: usize = 100;
+
+/// The waste for each instance that earns an agenda. Each loss makes it four times as much.
+const PRICE: usize = DERIVING + FILING;
 
 /// The work with which an agenda that is kept whether it pays or not gives up.
 const EAGER_CREDIT: usize = 1 << 20;
 
-/// The work of listing the instances of one contest, and how much of it led to a change.
+/// How many instances a listing of one contest has tried, how many of them bid, and how many
+/// changes came of it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Listing {
     pub scope: Scope,
-    pub work: usize,
+    pub tried: usize,
+    pub bids: usize,
     pub used: usize,
+}
+
+impl Listing {
+    /// Whether one with so many instances and bids takes long enough to be noted.
+    #[inline]
+    pub fn is_long(moment: &Moment, tried: usize, bids: usize) -> bool {
+        tried + BID * bids >= moment.tuning.agenda
+    }
 }
 
 #[derive(Debug, Default)]
 struct Account {
-    /// The work of the last listing, and of all since the tick from which they have used little.
-    last: usize,
-    waste: usize,
+    /// The most instances in a listing since the tick from which all have used few, and their work.
+    instances: usize,
     since: usize,
+    waste: usize,
     losses: u32,
 }
 
@@ -61,7 +71,14 @@ pub(crate) struct Agendas {
 
 impl Account {
     fn is_due(&self) -> bool {
-        self.waste > 0 && self.waste / (PRICE * self.last) >= 4usize.saturating_pow(self.losses)
+        self.waste > 0
+            && self.waste / (PRICE * self.instances) >= 4usize.saturating_pow(self.losses)
+    }
+
+    /// What an agenda of some size may lose. It grows more slowly with the losses than the waste
+    /// must, so agendas that never pay take an ever smaller share of a run.
+    fn credit(&self, size: usize) -> usize {
+        (2 * PRICE * (self.instances + size)).saturating_mul(2usize.saturating_pow(self.losses))
     }
 }
 
@@ -97,12 +114,15 @@ impl Agendas {
             .collect()
     }
 
-    pub fn note(&mut self, moment: &Moment, Listing { scope, work, used }: Listing) {
-        let key = (scope, moment.phase);
-        if FEW * used <= work {
+    pub fn note(&mut self, moment: &Moment, Listing { scope, tried, bids, used }: Listing) {
+        let (key, work) = ((scope, moment.phase), tried + BID * bids);
+        if USE * used <= work {
             let account = self.accounts.entry(key).or_default();
-            account.since = if account.waste == 0 { self.ticks } else { account.since };
-            (account.last, account.waste) = (work.max(1), account.waste + work);
+            if account.waste == 0 {
+                (account.since, account.instances) = (self.ticks, 1);
+            }
+            account.instances = account.instances.max(tried).max(bids);
+            account.waste += work;
         } else if let Some(account) = self.accounts.get_mut(&key) {
             account.waste = 0;
         }
@@ -125,7 +145,7 @@ impl Agendas {
         let is_chosen = kept.agenda.choose(scene, bidders).is_some();
         kept.agenda.work += OVERHEAD;
         if is_chosen {
-            let most = CREDIT * (self.accounts[&key].last + kept.agenda.size);
+            let most = self.accounts[&key].credit(kept.agenda.size);
             kept.credit = (kept.credit + kept.gain).min(most);
             kept.profit += kept.gain as isize;
         }
@@ -140,7 +160,7 @@ impl Agendas {
         if is_possible && (is_due || scene.moment.tuning.agenda == 0) {
             let account = self.accounts.entry(key).or_default();
             let steps = (self.ticks - account.since).div_ceil(program.phase_count()).max(1);
-            let (agenda, credit) = (Agenda::new(key.0, program), CREDIT * account.last);
+            let (agenda, credit) = (Agenda::new(key.0, program), account.credit(0));
             let kept = Kept { agenda, gain: account.waste / steps, credit, profit: 0 };
             self.kept.insert(key, Box::new(kept));
             tracing::debug!(scope = ?key.0, "drawing up an agenda");

@@ -38,10 +38,10 @@ use sources::{Anchors, Home, Source};
 use subjects::{Subjects, Tests};
 
 /// What making a candidate costs, where trying an instance costs 1. So are the next three.
-const DERIVING: usize = 16;
-const CHECKING: usize = 2;
-const FILING: usize = 6;
-const BIDDING: usize = 10;
+const DERIVING: usize = 48;
+const CHECKING: usize = 6;
+const FILING: usize = 16;
+const BIDDING: usize = 30;
 
 /// Roughly the bytes of a source, a candidate, a home or a group, with what refers to it.
 const ITEM_BYTES: u64 = 400;
