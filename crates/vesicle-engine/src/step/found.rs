@@ -37,6 +37,8 @@ pub(crate) struct Found {
     pub evolving: usize,
     /// Roughly how many instances were tried.
     pub tried: usize,
+    /// How many applicable ones priority has blocked.
+    pub outranked: usize,
 }
 
 impl Instance {
@@ -75,7 +77,7 @@ impl Found {
         self.runs.clear();
         self.contested.clear();
         self.numbers.clear();
-        (self.evolving, self.tried) = (0, 0);
+        (self.evolving, self.tried, self.outranked) = (0, 0, 0);
     }
 
     #[inline]
@@ -139,9 +141,11 @@ impl Found {
         let vertices = self.instances().filter_map(|instance| instance.vertex(site, numbers));
         let Some(standing) = ranking.standing(site.order, vertices) else { return };
         let on_top = |instance: &Instance| standing.is_on_top(instance.vertex(site, &self.numbers));
+        let applicable = self.len();
         self.certain.retain(on_top);
         self.contested.retain(on_top);
         self.runs.retain(|run| on_top(&run.first));
+        self.outranked = applicable - self.len();
     }
 
     /// Puts the contested instances in written, then index order. The order in which they were

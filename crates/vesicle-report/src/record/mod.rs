@@ -4,6 +4,7 @@
 //! A region is a membrane's id, or none for the environment.
 
 mod reader;
+mod stock;
 mod writer;
 
 use serde::{Deserialize, Serialize};

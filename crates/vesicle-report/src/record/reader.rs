@@ -6,8 +6,9 @@ use std::io::{self, BufRead};
 
 use serde::Deserialize;
 
+use super::stock::Stock;
 use super::{End, FORMAT, Header, Phase, Restructure, Step, VERSION};
-use crate::{Configuration, Contents, Membrane, ValuedObject};
+use crate::{Configuration, Membrane};
 
 /// A record that is being read, one step at a time.
 ///
@@ -17,8 +18,11 @@ pub struct Replay<R> {
     line: u64,
     header: Header,
     steps: u64,
-    environment: Contents,
-    membranes: BTreeMap<u32, Membrane>,
+    environment: Stock,
+    /// Each with its contents beside it, and maybe a parent that has since dissolved.
+    membranes: BTreeMap<u32, (Membrane, Stock)>,
+    /// The heir of each dissolved membrane, in the order in which they dissolved.
+    heirs: Vec<(u32, Option<u32>)>,
     end: Option<End>,
 }
 
@@ -53,8 +57,9 @@ impl<R: BufRead> Replay<R> {
             line: 1,
             steps: header.steps,
             header,
-            environment,
-            membranes: membranes.into_iter().map(|each| (each.id, each)).collect(),
+            environment: environment.into(),
+            membranes: membranes.into_iter().map(unpack).collect(),
+            heirs: Vec::new(),
             end: None,
         })
     }
@@ -71,10 +76,19 @@ impl<R: BufRead> Replay<R> {
 
     /// The configuration after the steps read so far. Its objects are in no particular order.
     pub fn configuration(&self) -> Configuration {
-        Configuration {
-            environment: self.environment.clone(),
-            membranes: self.membranes.values().cloned().collect(),
+        // An heir dissolves later than what it inherits, if at all.
+        let mut heirs = HashMap::new();
+        let living = |heirs: &HashMap<_, _>, region| heirs.get(&region).copied().unwrap_or(region);
+        for &(dissolved, heir) in self.heirs.iter().rev() {
+            heirs.insert(Some(dissolved), living(&heirs, heir));
         }
+        let membrane = |(membrane, stock): &(Membrane, Stock)| Membrane {
+            parent: living(&heirs, membrane.parent),
+            contents: stock.contents(),
+            ..membrane.clone()
+        };
+        let membranes = self.membranes.values().map(membrane).collect();
+        Configuration { environment: self.environment.contents(), membranes }
     }
 
     /// Reads and applies the next step; none after the last.
@@ -113,9 +127,9 @@ impl<R: BufRead> Replay<R> {
         Ok(Some(step))
     }
 
-    fn contents(&mut self, region: Option<u32>) -> Option<&mut Contents> {
+    fn stock(&mut self, region: Option<u32>) -> Option<&mut Stock> {
         match region {
-            Some(id) => Some(&mut self.membranes.get_mut(&id)?.contents),
+            Some(id) => Some(&mut self.membranes.get_mut(&id)?.1),
             None => Some(&mut self.environment),
         }
     }
@@ -125,66 +139,30 @@ impl<R: BufRead> Replay<R> {
             return None;
         }
         for change in &phase.changes {
-            let contents = self.contents(change.region)?;
-            remove(contents, &change.consumed)?;
-            add(contents, &change.produced)?;
+            let stock = self.stock(change.region)?;
+            stock.remove(&change.consumed)?;
+            stock.add(&change.produced)?;
         }
-        let mut heirs = BTreeMap::new();
         for event in &phase.restructured {
             match event {
                 Restructure::Charged { region, charge } => {
-                    self.membranes.get_mut(&(*region)?)?.charge.clone_from(charge)
+                    self.membranes.get_mut(&(*region)?)?.0.charge.clone_from(charge)
                 }
                 Restructure::Dissolved { region, heir } => {
-                    let dissolved = self.membranes.remove(&(*region)?)?;
-                    add(self.contents(*heir)?, &dissolved.contents)?;
-                    heirs.insert(*region, *heir);
+                    let (dissolved, stock) = self.membranes.remove(&(*region)?)?;
+                    self.stock(*heir)?.add(&stock.contents())?;
+                    self.heirs.push((dissolved.id, *heir));
                 }
                 Restructure::Made { membrane, .. } => {
-                    self.membranes.insert(membrane.id, membrane.clone());
+                    self.membranes.extend([unpack(membrane.clone())]);
                 }
-            }
-        }
-        // One pass for all dissolutions; an heir may have dissolved in its turn.
-        if !heirs.is_empty() {
-            for membrane in self.membranes.values_mut() {
-                let line = std::iter::successors(Some(membrane.parent), |parent| {
-                    heirs.get(parent).copied()
-                });
-                membrane.parent = line.take(heirs.len() + 1).last()?;
             }
         }
         Some(())
     }
 }
 
-fn add(contents: &mut Contents, more: &Contents) -> Option<()> {
-    for (object, count) in &more.objects {
-        let held = contents.objects.entry(object.clone()).or_default();
-        *held = held.checked_add(*count)?;
-    }
-    contents.values.extend_from_slice(&more.values);
-    Some(())
-}
-
-fn remove(contents: &mut Contents, less: &Contents) -> Option<()> {
-    for (object, count) in &less.objects {
-        let held = contents.objects.get_mut(object)?;
-        *held = held.checked_sub(*count)?;
-        if *held == 0 {
-            contents.objects.swap_remove(object);
-        }
-    }
-    if less.values.is_empty() {
-        return Some(());
-    }
-    // One pass for all, as a rule may take every value.
-    let mut wanted = HashMap::<&ValuedObject, usize>::new();
-    less.values.iter().for_each(|object| *wanted.entry(object).or_default() += 1);
-    let left = contents.values.len().checked_sub(less.values.len())?;
-    contents.values.retain(|held| {
-        let copies = wanted.get_mut(held).filter(|copies| **copies > 0);
-        copies.map(|copies| *copies -= 1).is_none()
-    });
-    (contents.values.len() == left).then_some(())
+fn unpack(mut membrane: Membrane) -> (u32, (Membrane, Stock)) {
+    let stock = std::mem::take(&mut membrane.contents).into();
+    (membrane.id, (membrane, stock))
 }
