@@ -105,6 +105,17 @@ fn a_picked_path_can_be_written_and_replayed() {
     assert_eq!(shown(&made).len(), 1);
 }
 
+/// Comparing or passing all membranes and values in each step would not end.
+#[test]
+fn a_long_record_is_replayed_by_its_changes() {
+    let folder = Folder::with(
+        "object z: real; membrane s { objects t z(uniform(0, 1, 20000)); t z(x) -> u;
+            membrane h for i in 1..20000 { (u, out) -> t dissolve; } }",
+    );
+    folder.text("run s.psys --record r");
+    assert!(folder.step("s.psys --replay r", "run").starts_with("at step 40000"));
+}
+
 #[test]
 fn a_wrong_record_is_refused() {
     let folder = Folder::with(FORKING);

@@ -5,9 +5,10 @@ use std::fmt::Display;
 use std::io::{self, BufRead};
 
 use serde::Deserialize;
+use vesicle_engine::Program;
 
 use super::stock::Stock;
-use super::{End, FORMAT, Header, Phase, Restructure, Step, VERSION};
+use super::{End, FORMAT, Header, Phase, Restructure, Step, VERSION, write_step};
 use crate::{Configuration, Membrane};
 
 /// A record that is being read, one step at a time.
@@ -16,6 +17,8 @@ use crate::{Configuration, Membrane};
 pub struct Replay<R> {
     lines: io::Lines<R>,
     line: u64,
+    /// The line of the last step.
+    text: String,
     header: Header,
     steps: u64,
     environment: Stock,
@@ -55,6 +58,7 @@ impl<R: BufRead> Replay<R> {
         Ok(Self {
             lines,
             line: 1,
+            text: String::new(),
             steps: header.steps,
             header,
             environment: environment.into(),
@@ -91,6 +95,13 @@ impl<R: BufRead> Replay<R> {
         Configuration { environment: self.environment.contents(), membranes }
     }
 
+    /// Whether the last step read is this one, to the letter.
+    pub fn has_read(&self, program: &Program, step: &vesicle_engine::Step) -> bool {
+        let mut line = Vec::new();
+        write_step(&mut line, program, step).is_ok()
+            && line.trim_ascii_end() == self.text.as_bytes()
+    }
+
     /// Reads and applies the next step; none after the last.
     pub fn advance(&mut self) -> io::Result<Option<Step>> {
         let text = loop {
@@ -119,7 +130,7 @@ impl<R: BufRead> Replay<R> {
         if step.step.checked_sub(1) != Some(self.steps) {
             return Err(damaged(line, format!("step {} follows step {}", step.step, self.steps)));
         }
-        self.steps = step.step;
+        (self.steps, self.text) = (step.step, text);
         for phase in &step.phases {
             self.apply(phase)
                 .ok_or_else(|| damaged(line, "the step does not fit the configuration"))?;

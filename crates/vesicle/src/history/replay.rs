@@ -36,6 +36,27 @@ impl Record {
         refusal(&self.path, fault)
     }
 
+    /// The number of the next step, which has then been read.
+    fn advance(&mut self) -> Result<Option<u64>, Error> {
+        let step = self.replay.advance().map_err(|cause| unreadable(&self.path, cause))?;
+        Ok(step.map(|step| step.step))
+    }
+
+    /// Takes a run along for as long as its seed makes the very steps recorded, which spares
+    /// comparing whole configurations. Returns the number of the first step that differs.
+    fn follow_seed(&mut self, run: &mut Run) -> Result<Option<u64>, Error> {
+        let (mut ahead, program) = (run.clone(), run.compiled().program().clone());
+        while let Some(number) = self.advance()? {
+            let made = ahead.step_traced().ok().flatten();
+            if !made.is_some_and(|step| self.replay.has_read(&program, &step)) {
+                (run.steps() + 1..number).try_for_each(|_| run.step().map(drop))?;
+                return Ok(Some(number));
+            }
+        }
+        *run = ahead;
+        Ok(None)
+    }
+
     /// A text that cannot be read by itself proves nothing; its steps are still checked.
     fn is_of_another_system(&self, compiled: &Compiled) -> bool {
         let header = self.replay.header();
@@ -133,24 +154,30 @@ impl History {
             return Err(refusal.hint("give the parameters that it was recorded with").into());
         }
         let (mut history, mut walker) = (History::new(run.clone()), run);
-        while let Some(recorded) =
-            record.replay.advance().map_err(|cause| unreadable(&record.path, cause))?
+        let illegal = |record: &Record, number| {
+            record.refusal(&format!("is not a computation: step {number} is not legal"))
+        };
+        let mut next = record.follow_seed(&mut walker)?;
+        if next.is_none()
+            && !goal(&walker, &record, walker.steps()).is_some_and(|it| it.is_met(&walker))
         {
-            let number = recorded.step;
-            let illegal =
-                || record.refusal(&format!("is not a computation: step {number} is not legal"));
+            return Err(illegal(&record, walker.steps()).into());
+        }
+        while let Some(number) = next {
+            let illegal = || illegal(&record, number);
             let goal = goal(&walker, &record, number).ok_or_else(illegal)?;
             let mut by_seed = walker.clone();
             if by_seed.step().is_ok_and(|made| made && goal.is_met(&by_seed)) {
                 walker = by_seed;
-                continue;
+            } else {
+                let found = walker.simulation().move_to(&goal.shape).map_err(|error| {
+                    let refusal = record.refusal(&format!("cannot be followed at step {number}"));
+                    refusal.hint(error.diagnostic.message)
+                })?;
+                history.picks.0.insert(number, found.ok_or_else(illegal)?);
+                history.picks.follow(&mut walker);
             }
-            let found = walker.simulation().move_to(&goal.shape).map_err(|error| {
-                let refusal = record.refusal(&format!("cannot be followed at step {number}"));
-                refusal.hint(error.diagnostic.message)
-            })?;
-            history.picks.0.insert(number, found.ok_or_else(illegal)?);
-            history.picks.follow(&mut walker);
+            next = record.advance()?;
         }
         history.record_end = Some(walker.steps());
         history.snapshots.add(walker.steps(), walker);
