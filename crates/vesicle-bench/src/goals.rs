@@ -40,6 +40,7 @@ const GOALS: &[(&str, Goal)] = &[
     ("sparse:100000:1000", Goal::Growth("sparse:10000:100")),
     ("counter:10000000", Goal::Growth("counter:1000000")),
     ("compete:100000000:100000", Goal::Growth("compete:100000000:10000")),
+    ("tokens:100000", Goal::Growth("tokens:10000")),
     ("explore", Goal::Search(SEARCHED)),
 ];
 

@@ -24,13 +24,15 @@ pub const COMPARED: [&str; 6] = [
 ];
 
 /// Sizes at which only Vesicle runs, to show how it grows.
-pub const ALONE: [&str; 7] = [
+pub const ALONE: [&str; 9] = [
     "sat_am:20",
     "sat_am:22",
     "pairs:1000:1000",
     "sparse:10000:100",
     "counter:1000000",
     "compete:100000000:10000",
+    "tokens:100000",
+    "tokens:10000",
     "pdp:100:1000",
 ];
 
@@ -47,7 +49,7 @@ pub fn generated(setting: &Setting, scratch: &Path, name: &str) -> Result<Worklo
     let (spec, simulators) = (Spec::parse(name)?, &setting.simulators);
     let model = Rc::new(spec.model()?);
     let file = scratch.join(name.replace(':', "-") + ".pli");
-    let is_for_psim = !matches!(spec.name, "sat_am" | "pdp");
+    let is_for_psim = !matches!(spec.name, "sat_am" | "tokens" | "pdp");
     std::fs::write(&file, if is_for_psim { model.plingua_5() } else { model.plingua_4() })?;
     let psim = |random, target| simulators.psim(&file, &model, random, target);
     let peers = match spec.name {

@@ -65,9 +65,10 @@ impl<'a> Spec<'a> {
             "sparse" => (rewriting::sparse, 1_000_000),
             "counter" => (|size, _| rewriting::counter(size), 1 << 40),
             "compete" => (rewriting::compete, 1 << 30),
+            "tokens" => (|size, _| rewriting::tokens(size), 1_000_000),
             "pdp" => (rewriting::branching, 100_000),
             other => bail!(
-                "cannot generate `{other}`, only sat_am, sat_tissue, pairs, sparse, counter, compete and pdp"
+                "cannot generate `{other}`, only sat_am, sat_tissue, pairs, sparse, counter, compete, tokens and pdp"
             ),
         };
         ensure!((4..=most).contains(&self.size), "the size must be from 4 to {most}");

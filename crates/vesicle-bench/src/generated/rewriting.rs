@@ -133,6 +133,25 @@ pub fn compete(size: u64, steps: u64) -> Model {
     in_skin(description, statements, steps, [holding(1, "t", SPECIES * size * steps)].into())
 }
 
+/// Each membrane lets one token in, and gives it back in the next step.
+pub fn tokens(size: u64) -> Model {
+    const TOKENS: u64 = 4;
+    Model {
+        description: format!("{size} membranes wait for one of {TOKENS} tokens"),
+        family: Family::Active,
+        statements: vec![
+            format!("@mu = [{}]'1", "[]'2 ".repeat(size as usize)),
+            format!("@ms(1) = t*{TOKENS}"),
+            "t []'2 --> +[t]'2".into(),
+            "+[t]'2 --> t -[]'2".into(),
+        ],
+        halts: true,
+        steps: 2 * size.div_ceil(TOKENS),
+        membranes: size + 1,
+        result: Known::Exactly([holding(1, "t", TOKENS)].into()),
+    }
+}
+
 /// Critical branching: an individual leaves 0, 1 or 2, with mean 1 and variance 1/2.
 pub fn branching(species: u64, steps: u64) -> Model {
     const POPULATION: u64 = 1000;
