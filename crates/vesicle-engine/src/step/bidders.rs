@@ -13,9 +13,6 @@ use crate::choose::{Claims, Contest, Ranking};
 use crate::random::Rng;
 use crate::store::{Holdings, Tree};
 
-/// Asking a membrane for bids takes as long as trying so many instances.
-const VISIT: usize = 2;
-
 /// An instance: its region, its rule and its numbers.
 pub(super) type Entrant<'a> = (u32, u32, &'a [i64]);
 
@@ -29,7 +26,8 @@ pub(crate) struct Bidders {
     /// The membranes whose exposed rules bid here, and not in a contest of their own. Ascending.
     pub involved: Vec<u32>,
     pub numbers: Vec<i64>,
-    /// Roughly how many instances were tried.
+    /// How many membranes were asked, and roughly how many instances were tried.
+    pub asked: usize,
     pub tried: usize,
     /// The cells of the markets that they seek, with repeats. Only if any rule is exposed.
     pub sought: Vec<Arc<[u32]>>,
@@ -63,7 +61,7 @@ impl Bidders {
         self.certain.clear();
         self.involved.clear();
         self.sought.clear();
-        self.tried = 0;
+        (self.asked, self.tried) = (0, 0);
     }
 
     /// Adds applicable instances, which are sorted by region. They bid if `enters`.
@@ -144,6 +142,7 @@ impl Bidders {
         pieces: usize,
     ) -> Result<(), Diagnostic> {
         self.clear();
+        self.asked = regions.len();
         let maximal = moment.program.mode.is_maximal();
         let mut family = None;
         for &region in regions {
@@ -169,7 +168,7 @@ impl Bidders {
             if let Some(halves) = halves.filter(|_| call == Call::Claimed || !found.is_empty()) {
                 site.find(&halves.exposed, &halves.exposed.schemas, variables, found)?;
             }
-            self.tried += VISIT + found.tried;
+            self.tried += found.tried.max(1);
             site.arrange(found, &mut self.ranking);
             if halves.is_some() {
                 let reaches_out = |instance: &Instance| site.rule(instance.rule).has_variants;
@@ -219,7 +218,7 @@ impl Bidders {
     pub(super) fn absorb(&mut self, other: &Bidders) {
         self.contest.absorb(&other.contest);
         self.involved.extend(&other.involved);
-        self.tried += other.tried;
+        (self.asked, self.tried) = (self.asked + other.asked, self.tried + other.tried);
         self.sought.extend_from_slice(&other.sought);
         let shifted = |&(region, it): &(u32, Instance)| (region, it.shifted(self.numbers.len()));
         self.certain.extend(other.certain.iter().map(shifted));

@@ -125,8 +125,9 @@ impl Stepper {
             self.end_slumber(moment, &configuration.tree);
         }
         let bidders = self.arbiter.decide(moment, configuration, &mut self.plan)?;
-        let (tried, bids) = (bidders.tried, bidders.contest.len());
-        if Listing::is_long(moment, tried, bids) {
+        // Asking a membrane takes about half as long as a bid.
+        let (tried, bids) = (bidders.tried, bidders.contest.len() + bidders.asked / 2);
+        if Listing::is_long(moment, Scope::Joint, tried, bids) {
             let used = self.plan.grants.len() + self.changed;
             self.agendas.note(moment, Listing { scope: Scope::Joint, tried, bids, used });
         }

@@ -237,7 +237,7 @@ impl Site<'_> {
 #[inline]
 fn note_listing(moment: &Moment, scope: Scope, found: &Found, listings: &mut Vec<Listing>) {
     let (tried, bids) = (found.tried, found.contested.len() + found.outranked);
-    if Listing::is_long(moment, tried, bids) {
+    if Listing::is_long(moment, scope, tried, bids) {
         let swept: usize = found.runs.iter().map(|run| run.uses.len()).sum();
         let chosen = found.contested.iter().filter(|instance| instance.times > 0).count();
         listings.push(Listing {

@@ -33,10 +33,11 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    /// Whether one with so many instances and bids takes long enough to be noted.
+    /// Whether one with so many instances and bids takes long enough to be noted. Within
+    /// membranes it must be longer, since they are visited on all threads and agendas are not.
     #[inline]
-    pub fn is_long(moment: &Moment, tried: usize, bids: usize) -> bool {
-        tried + BID * bids >= moment.tuning.agenda
+    pub fn is_long(moment: &Moment, scope: Scope, tried: usize, bids: usize) -> bool {
+        (tried + BID * bids) / if scope == Scope::Joint { 1 } else { 4 } >= moment.tuning.agenda
     }
 }
 
