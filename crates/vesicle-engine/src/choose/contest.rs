@@ -126,6 +126,15 @@ impl Contest {
         Demand { pool, need, stance }
     }
 
+    /// A copy of some demands, with one more that allows `most` uses.
+    pub(super) fn capped(&mut self, demands: Range<u32>, most: u64) -> Range<u32> {
+        let (first, pool) = (self.demands.len() as u32, self.pools.len() as u32);
+        self.demands.extend_from_within(demands.start as usize..demands.end as usize);
+        self.demands.push(Demand { pool, need: 1, stance: None });
+        self.pools.push(Pool::with(most));
+        first..self.demands.len() as u32
+    }
+
     /// Whether enough is left for some demands that take no stance.
     pub fn affords(&self, demands: &[Demand]) -> bool {
         demands.iter().all(|demand| self.pools[demand.pool as usize].left >= demand.need)

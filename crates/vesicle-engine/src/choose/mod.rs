@@ -11,6 +11,7 @@ mod pairing;
 mod queueing;
 mod raffle;
 mod ranking;
+mod sampled;
 mod search;
 mod weak;
 

@@ -3,6 +3,7 @@
 //! A seeker and an offer make a pair, which is a bid with the demands of both. Only a few pairs for
 //! each seeker are ever made.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rand::RngExt;
@@ -31,6 +32,9 @@ pub(crate) struct Pairing {
     pub seeks: Vec<Option<Seeker>>,
     /// The offers of each market, by ascending owner.
     pub markets: Vec<Range<usize>>,
+    /// The markets whose seekers are a random sample, each with the number of all its seekers. The
+    /// sample is larger than the room of the offers.
+    pub sampled: BTreeMap<usize, usize>,
     /// The number of bids before the pairs.
     entered: usize,
     /// A seeker and an offer.
@@ -153,12 +157,17 @@ impl Contest {
     }
 
     /// What a seeker gets for an offer of its market.
-    fn counterpart(&self, pairing: &Pairing, seeker: usize, offer: usize) -> Option<usize> {
+    pub(super) fn counterpart(
+        &self,
+        pairing: &Pairing,
+        seeker: usize,
+        offer: usize,
+    ) -> Option<usize> {
         let is_own = self.bids[offer].owner == self.bids[seeker].owner;
         if is_own { pairing.seeks[seeker]?.own } else { Some(offer) }
     }
 
-    fn pair(&mut self, pairing: &mut Pairing, halves: [usize; 2]) -> usize {
+    pub(super) fn pair(&mut self, pairing: &mut Pairing, halves: [usize; 2]) -> usize {
         let first = self.demands.len() as u32;
         let [seeker, offer] = halves.map(|bid| self.bids[bid].demands.clone());
         for at in seeker {
@@ -177,9 +186,16 @@ impl Contest {
     /// Any set of pairs that fit together can be among those drawn, and so any maximal choice can
     /// come of the deal among them.
     fn sample(&mut self, pairing: &mut Pairing, rng: &mut Rng) {
-        let mut drawn = Vec::new();
+        // Under DCBA the first seeker in a random order takes all, as it does in a sample.
+        let (mut drawn, is_dealt) = (Vec::new(), !self.proportional);
+        if is_dealt && !pairing.sampled.is_empty() {
+            self.pair_sampled(pairing, rng);
+        }
         for seeker in 0..pairing.seeks.len() {
             let Some(Seeker { market, .. }) = pairing.seeks[seeker] else { continue };
+            if is_dealt && pairing.sampled.contains_key(&market) {
+                continue;
+            }
             let heads = std::iter::repeat_with(|| rng.random()).take_while(|&head: &bool| head);
             let draws = self.room(seeker).min(SAMPLE + heads.count() as u64);
             drawn.extend((0..draws).map(|_| rng.random_range(pairing.markets[market].clone())));

@@ -8,7 +8,7 @@ use rand::RngExt;
 use smallvec::SmallVec;
 use vesicle_model::Mode;
 
-use super::contest::{Contest, Demand, Pool};
+use super::contest::{Contest, Demand};
 use crate::program::order::Vertex;
 use crate::random::Rng;
 use crate::sums::Sums;
@@ -170,12 +170,7 @@ impl Contest {
             bid.vertex = vertex;
             // Priority asks whether a bid would fit once more, so a ranked one has no such bound.
             if let (Some(left), None) = (shortlist[&number], bid.vertex) {
-                let (first, pool) = (self.demands.len() as u32, self.pools.len() as u32);
-                self.demands
-                    .extend_from_within(bid.demands.start as usize..bid.demands.end as usize);
-                self.demands.push(Demand { pool, need: 1, stance: None });
-                self.pools.push(Pool::with(left));
-                bid.demands = first..self.demands.len() as u32;
+                bid.demands = self.capped(bid.demands, left);
             }
             self.bids.push(bid);
         }

@@ -121,10 +121,19 @@ impl Bidders {
         let Ok((mut pairing, opened)) = self.open_markets(moment, configuration, &markets) else {
             return false;
         };
+        let market = |kept: &(Wish, _)| opened.get_index_of(&kept.0).expect("it has a seeker");
+        for ((kept, cut), sides) in kept.iter().zip(cuts).zip(sides) {
+            if matches!(cut, Cut::Seekers(..)) && moment.choice != Choice::First {
+                pairing.sampled.insert(market(kept), sides.seekers);
+            }
+        }
         self.choose_pairs(moment, &configuration.tree, &mut pairing);
+        if !pairing.sampled.is_empty() && self.contest.has_rival_of_sample(&pairing) {
+            return false;
+        }
         let turnovers = self.contest.turnovers(&pairing);
-        kept.iter().zip(cuts).all(|((wish, _), cut)| {
-            let (open, uses) = turnovers[opened.get_index_of(wish).expect("it has a seeker")];
+        kept.iter().zip(cuts).all(|(kept, cut)| {
+            let (open, uses) = turnovers[market(kept)];
             match cut {
                 Cut::Neither => true,
                 // One of them may be a seeker's own.
