@@ -2,6 +2,7 @@
 //!
 //! `VESICLE_CASES=20 cargo test --test engine` tries twenty times as many random cases.
 
+mod agenda_cases;
 mod agendas;
 mod audit;
 mod classics;

@@ -14,6 +14,9 @@ use crate::program::rule::Rule;
 use crate::step::market::{Wish, variant_with};
 use crate::step::{OPEN, Site};
 
+/// So many tests of one candidate cost about as much time and memory as another candidate.
+const TESTS_PER_ITEM: usize = 8;
+
 /// A source whose candidates are being made.
 struct Origin<'a> {
     scene: Scene<'a>,
@@ -154,9 +157,11 @@ impl Agenda {
         more: &[(Subject, u64, Role)],
     ) -> Option<()> {
         let Origin { scene, site, source, rule, variables, .. } = *origin;
-        self.spend(DERIVING / 2)?;
         let (mut claims, mut conditions) = (Claims::new(), origin.conditions.clone());
         let fit = site.claim(rule, variables, variant, &mut claims);
+        // A rule that takes a list has a claim, and then a test, for each of its members.
+        let more_items = claims.len() / TESTS_PER_ITEM;
+        self.spend(DERIVING / 2 + DERIVING * more_items)?;
         if !site.variant_conditions(
             rule,
             variant,
@@ -166,7 +171,7 @@ impl Agenda {
         ) {
             return Some(());
         }
-        self.size += 1;
+        self.size += 1 + more_items;
         let (id, position) = (self.candidates.len() as u32, self.sources[source as usize].rule);
         let (indices, region) = (rule.nest.indices(variables), site.region);
         let test = |&(subject, least, role)| Test {

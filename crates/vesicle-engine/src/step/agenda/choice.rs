@@ -22,7 +22,7 @@ impl Agenda {
         bidders.clear();
         let (slices, work) = self.slices(scene, &mut bidders.involved);
         let total: usize = slices.iter().map(|slice| slice.ranks.len()).sum();
-        self.work += work;
+        self.work += work + 8 * slices.len();
         let stream = || match self.scope {
             Scope::Joint => moment.key.stream(Purpose::JointChoice, 0),
             Scope::Local(region) => moment.key.stream(Purpose::LocalChoice, region),
@@ -40,7 +40,6 @@ impl Agenda {
                 };
                 self.list_one(scene, key, partner, bidders);
                 bidders.share_out(moment, tree, [1].into_iter());
-                self.work += 8 * slices.len();
                 return Some(());
             }
             _ if slices.iter().any(|slice| self.stall(slice.group).is_some()) => {

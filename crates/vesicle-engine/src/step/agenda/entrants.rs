@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::choice::Uses;
 use super::conditions::Subject;
-use super::groups::Slice;
+use super::ranked::Ranked;
 use super::subjects::Test;
 use super::{Agenda, Candidate, Scene};
 use crate::choose::{Claim, Claims, Contest, Entrants, Prizes, Ranking, Resource};
@@ -14,15 +14,14 @@ use crate::store::Holdings;
 pub(super) struct Entered<'a> {
     agenda: &'a Agenda,
     scene: Scene<'a>,
-    /// The slices of each queue.
-    queues: Vec<&'a [Slice]>,
+    queues: Vec<Ranked<'a>>,
     /// The candidate of each bid.
     bids: indexmap::IndexSet<u32, hashbrown::DefaultHashBuilder>,
     spare: Holdings,
 }
 
 impl<'a> Entered<'a> {
-    pub fn new(agenda: &'a Agenda, scene: Scene<'a>, queues: Vec<&'a [Slice]>) -> Self {
+    pub fn new(agenda: &'a Agenda, scene: Scene<'a>, queues: Vec<Ranked<'a>>) -> Self {
         Entered { agenda, scene, queues, bids: Default::default(), spare: Holdings::default() }
     }
 
@@ -69,7 +68,7 @@ impl<'a> Entered<'a> {
 
 impl Entrants for Entered<'_> {
     fn bid(&mut self, contest: &mut Contest, queue: usize, rank: usize) -> usize {
-        self.enter(contest, self.agenda.groups.select(self.queues[queue], |_| 1, rank).0.id)
+        self.enter(contest, self.queues[queue].get(rank).id)
     }
 
     fn sort(&self, bids: &mut [usize]) {

@@ -10,6 +10,7 @@ mod entrants;
 mod filing;
 mod groups;
 mod queues;
+mod ranked;
 mod seekers;
 mod sources;
 mod stalls;

@@ -7,6 +7,7 @@ use super::choice::Uses;
 use super::conditions::Role;
 use super::entrants::Entered;
 use super::groups::Slice;
+use super::ranked::Ranked;
 use super::subjects::{Test, Tests};
 use super::{Agenda, Scene};
 use crate::IndexMap;
@@ -62,7 +63,8 @@ impl Agenda {
         {
             return None;
         }
-        let mut entered = Entered::new(self, scene, queued.values().map(Vec::as_slice).collect());
+        let ranked = queued.values().map(|slices| Ranked::new(&self.groups, slices));
+        let mut entered = Entered::new(self, scene, ranked.collect());
         let queue = |(&(ref prizes, is_outranked), slices): (&(Tests, bool), &Vec<Slice>)| {
             let ends = |it: &Slice| {
                 [it.ranks.start, it.ranks.end - 1]

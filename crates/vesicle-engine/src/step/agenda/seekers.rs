@@ -2,6 +2,7 @@
 
 use super::conditions::{Role, Subject};
 use super::groups::{Key, Slice};
+use super::ranked::Ranked;
 use super::subjects::Test;
 use super::{Agenda, Scene};
 use crate::IndexMap;
@@ -67,10 +68,11 @@ impl Agenda {
         }
         sought.sort_by_cached_key(|_, slices| slices.iter().map(|it| self.groups.first(it)).min());
         let sides = sought.iter().map(|(&stall, slices)| {
-            let cells = self.subjects.stalls.cells(stall);
+            let (cells, ranked) =
+                (self.subjects.stalls.cells(stall), Ranked::new(&self.groups, slices));
             Sides {
                 seekers: slices.iter().map(|slice| slice.ranks.len()).sum(),
-                seeker: Box::new(|rank| self.groups.select(slices, |_| 1, rank).0.entrant()),
+                seeker: Box::new(move |rank| ranked.get(rank).entrant()),
                 offers: cells.len(),
                 offer: Box::new(move |rank| cells[rank]),
             }

@@ -10,6 +10,9 @@ use super::groups::Slice;
 use super::{Agenda, Scene};
 use crate::choose::{Contest, Ranking};
 
+/// [`Turns::take_highest`] looks at every slice for each turn, which pays among so many at most.
+const FEW_SLICES: usize = 32;
+
 struct Turns<'a> {
     agenda: &'a Agenda,
     scene: Scene<'a>,
@@ -58,7 +61,7 @@ impl Turns<'_> {
     fn take_all(&mut self, region: u32, slices: &[Slice]) {
         let agenda = self.agenda;
         let is_large = agenda.homes[&region].sources.len() > self.scene.moment.tuning.throng;
-        if is_large && self.take_highest(region, slices) {
+        if is_large && slices.len() <= FEW_SLICES && self.take_highest(region, slices) {
             return;
         }
         let (mut own, mut ranking) =
