@@ -136,3 +136,16 @@ fn a_rival_of_the_seekers_in_a_throng_gets_an_even_share() {
     let expected = 1.0 - (100.0f64 / 101.0).powi(4);
     assert!((won - expected).abs() < 0.012, "{won} for {expected}");
 }
+
+/// Some 150 cells draw the rich one as a partner, so no share is whole and the first takes all.
+#[test]
+fn the_seekers_in_a_throng_keep_the_random_order_of_dcba() {
+    let text = "choice dcba; cell h for i in 1..1000 { objects a; } cell h { objects t^50; }
+        cell h for i in 1..30 { objects t; } rules h { (t, from h) -> y if a; }";
+    let program = Written::text(text).program();
+    let y = program.find_object("y", &[]).expect("an object");
+    for seed in 0..10 {
+        let run = finish(start(&program, seeded(seed)), 1);
+        assert!(run.membranes().any(|cell| cell.count(y) >= 50), "seed {seed}");
+    }
+}

@@ -82,12 +82,18 @@ pub(super) fn thin(moment: &Moment, configuration: &Configuration, sides: &[Side
         }
         // A seeker that is left out might outrank one that is used.
         sample_size(moment, *seekers, *offers as u64).filter(|_| !moment.program.has_weak_ranks)?;
-        let room = ask(moment, configuration, seeker(0), |site, rule, variables, variant| {
+        let rooms = ask(moment, configuration, seeker(0), |site, rule, variables, variant| {
             let wish = wish(site, rule, variables, variant);
             let room = |rank| site.offer(rule, variables, &wish, offer(rank), &mut claims);
-            (0..*offers).map(room).fold(0, u64::saturating_add)
+            Vec::from_iter((0..*offers).map(room))
         });
-        Some(Cut::Seekers(sample(*seekers, room)?, room))
+        let room = rooms.iter().copied().fold(0, u64::saturating_add);
+        // Under DCBA the richest offer too must meet so many seekers that no share is a whole use.
+        let uses = match moment.choice {
+            Choice::Dcba => rooms.iter().max()?.saturating_mul(*offers as u64),
+            _ => room,
+        };
+        Some(Cut::Seekers(sample(*seekers, uses)?, room))
     };
     sides.iter().map(cut).map(|cut| cut.unwrap_or(Cut::Neither)).collect()
 }
