@@ -177,7 +177,7 @@ fn a_step_does_not_look_at_the_instances_that_wait() {
     }
 }
 
-/// A copy has no agendas, so this one keeps listing.
+/// A copy has no agendas, so a run that is copied before each step keeps listing.
 #[test]
 fn a_run_is_the_same_before_and_after_an_agenda_is_drawn_up() {
     for (text, _) in WAITING {
@@ -189,6 +189,17 @@ fn a_run_is_the_same_before_and_after_an_agenda_is_drawn_up() {
         }
         assert_eq!(snapshot(&kept), snapshot(&listed), "{text}");
     }
+}
+
+#[test]
+fn a_run_is_the_same_without_the_memory_for_an_agenda() {
+    let program = Written::text(&WAITING[1].0.replace('N', "700")).program();
+    let [roomy, tight] = [None, Some(512 << 10)].map(|memory| {
+        let mut run = start(&program, Options { memory, ..seeded(3) });
+        assert!((0..200).all(|_| step(&mut run)));
+        snapshot(&run)
+    });
+    assert_eq!(roomy, tight);
 }
 
 /// With 8 copies among 100, two uses fall to one rule with a chance of 1 - 100!/(92! 100^8).

@@ -25,6 +25,8 @@ pub(crate) struct Bidders {
     pub certain: Vec<(u32, Instance)>,
     /// The membranes whose exposed rules bid here, and not in a contest of their own. Ascending.
     pub involved: Vec<u32>,
+    /// Set by an agenda in place of that: those with applicable exposed rules that do not bid here.
+    pub aloof: Vec<u32>,
     pub numbers: Vec<i64>,
     /// How many membranes were asked, and roughly how many instances were tried.
     pub asked: usize,
@@ -60,6 +62,7 @@ impl Bidders {
         self.contest.clear();
         self.certain.clear();
         self.involved.clear();
+        self.aloof.clear();
         self.sought.clear();
         (self.asked, self.tried) = (0, 0);
     }

@@ -6,6 +6,7 @@ mod bidders;
 mod binding;
 mod blocks;
 mod claims;
+mod consulting;
 mod fault;
 mod found;
 mod joint;
@@ -18,7 +19,6 @@ mod plan;
 mod post;
 mod restructure;
 mod site;
-mod standing;
 mod thinning;
 mod why;
 mod worker;
@@ -178,7 +178,7 @@ impl Stepper {
         if moment.journaled {
             self.update_agendas(moment, configuration);
         }
-        if !self.plan.involved.is_empty() && !self.plan.involves_others {
+        if !self.plan.involved.is_empty() {
             // An exposed rule that has lost may be applicable still.
             let is_alive = |region: &&u32| configuration.tree.node(**region).alive;
             self.awake.extend(self.plan.involved.iter().filter(is_alive));

@@ -27,10 +27,10 @@ pub(crate) struct Plan {
     pub drawn: Vec<(u32, Entry)>,
     /// The positions of the objects with values that the grants take.
     pub drawn_values: Vec<(u32, usize)>,
-    /// The membranes whose exposed rules it settles too or, if `involves_others`, those whose
-    /// applicable exposed rules it does not settle.
+    /// The membranes whose exposed rules it settles too.
     pub involved: Vec<u32>,
-    pub involves_others: bool,
+    /// If set, it settles the exposed rules of all membranes but these.
+    pub aloof: Option<Vec<u32>>,
     /// The uses in the contests within membranes that agendas have settled. Sorted by scope.
     pub settled: Vec<(Scope, Found)>,
 }
@@ -42,13 +42,16 @@ impl Plan {
         self.drawn.clear();
         self.drawn_values.clear();
         self.involved.clear();
-        self.involves_others = false;
+        self.aloof = None;
         self.settled.clear();
     }
 
     #[inline]
     pub fn involves(&self, region: u32) -> bool {
-        self.involved.binary_search(&region).is_ok() != self.involves_others
+        match &self.aloof {
+            Some(aloof) => aloof.binary_search(&region).is_err(),
+            None => self.involved.binary_search(&region).is_ok(),
+        }
     }
 
     #[inline]

@@ -22,8 +22,8 @@ const PRICE: usize = DERIVING + FILING;
 /// The work with which an agenda that is kept whether it pays or not gives up.
 const EAGER_CREDIT: usize = 1 << 20;
 
-/// How many instances a listing of one contest has tried, how many of them bid or were outranked, and how many
-/// changes came of it.
+/// How many instances a listing of one contest has tried, how many of them bid or were outranked,
+/// and how many changes came of it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Listing {
     pub scope: Scope,

@@ -15,12 +15,12 @@ use crate::step::bidders::{Bidders, Entrant};
 pub(super) type Uses = SmallVec<[(u32, u64); 4]>;
 
 impl Agenda {
-    /// Fills `bidders` with the instances to use. Its `involved` are the membranes whose exposed
-    /// rules are *not* among them, and are applicable. `None` if all must be listed after all.
+    /// Fills `bidders` with the instances to use. `None` if all must be listed after all, which
+    /// leaves the agenda sound.
     pub(super) fn choose(&mut self, scene: Scene, bidders: &mut Bidders) -> Option<()> {
         let (moment, mode) = (scene.moment, self.scope.mode(scene.moment.program));
         bidders.clear();
-        let (slices, work) = self.slices(scene, &mut bidders.involved);
+        let (slices, work) = self.slices(scene, &mut bidders.aloof);
         let total: usize = slices.iter().map(|slice| slice.ranks.len()).sum();
         self.work += work + 8 * slices.len();
         let stream = || match self.scope {

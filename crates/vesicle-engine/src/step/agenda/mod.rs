@@ -1,6 +1,19 @@
 //! Steps that use few of very many instances. An *agenda* keeps the instances that could become
 //! applicable, its *candidates*, from step to step, and looks again only at those whose conditions
 //! a step has changed. It changes no run.
+//!
+//! | Word | Is | In |
+//! |---|---|---|
+//! | Source | An instance whose anchor, one object that it needs, has appeared | `sources` |
+//! | Home, seat | What is known of a membrane; its place in the tree | `sources` |
+//! | Candidate | A source with its partners | `candidates` |
+//! | Subject, test | A number in the configuration; a bound on it that a candidate needs | `conditions` |
+//! | Grounds | The subjects whose change gives a source other candidates | `conditions` |
+//! | Cold, hot | A subject with few readers, or with many | `subjects` |
+//! | Class | What some candidates ask of the hot subjects | `groups` |
+//! | Group, heading | Candidates that are applicable together; what they have in common | `groups` |
+//! | Tier, front | The ranked candidates with one vertex and class; the tiers that are compared | `filing` |
+//! | Stall | A market that lasts from step to step | `stalls` |
 
 mod accounts;
 mod candidates;
@@ -118,7 +131,7 @@ struct Block {
     rules: SmallVec<[u32; 4]>,
 }
 
-/// A method that returns `None` has given up, and may have left the agenda unsound.
+/// A method that changes it and returns `None` has given up, and may have left it unsound.
 #[derive(Debug)]
 struct Agenda {
     scope: Scope,

@@ -17,8 +17,8 @@ impl Stepper {
             && self.agendas.choose(Scope::Joint, moment, configuration, room, chosen)
         {
             self.plan.grant(moment, configuration, chosen, chosen.used())?;
-            self.plan.involves_others = true;
-            self.awake.extend(self.plan.regions().chain(self.plan.involved.iter().copied()));
+            self.plan.aloof = Some(chosen.aloof.clone());
+            self.awake.extend(self.plan.regions().chain(chosen.aloof.iter().copied()));
             self.tidy_awake();
             if !self.slumbering.contains(&moment.phase) {
                 self.slumbering.push(moment.phase);
