@@ -49,6 +49,7 @@ hold!(crowds, Crowds, an_agenda_changes_no_run: 100);
 hold!(throngs, Throngs, an_agenda_changes_no_run: 100);
 hold!(ranked_throngs, RankedThrongs, an_agenda_changes_no_run: 100);
 hold!(drawing_throngs, DrawingThrongs, an_agenda_changes_no_run: 100);
+hold!(chance_throngs, ChanceThrongs, an_agenda_changes_no_run: 300);
 hold!(lopsided, Lopsided, an_agenda_changes_no_run: 400);
 hold!(sequential, Sequential, an_agenda_changes_no_run: 400);
 hold!(hubs, Hubs, an_agenda_changes_no_run: 300);
@@ -91,7 +92,7 @@ fn an_agenda_changes_no_run_with_values() {
 }
 
 /// Systems in which `N` instances wait, each with its number of steps over `N`, or one fewer.
-const WAITING: [(&str, f64); 20] = [
+const WAITING: [(&str, f64); 21] = [
     ("mode sequential; cell c { objects x[i] for i in 1..N; x[i] -> y[i] for i in 1..N; }", 1.0),
     ("cell c { objects u; objects x[i] for i in 1..N; u x[i] -> u for i in 1..N; }", 1.0),
     (
@@ -163,6 +164,10 @@ const WAITING: [(&str, f64); 20] = [
     ),
     (
         "cell h { objects t; } cell h for i in 1..N { objects a; } rules h { a (t, from h) -> t; }",
+        1.0,
+    ),
+    (
+        "mode sequential; cell p for i in 1..N { objects a; } cell q for i in 1..N { objects b; } rules p { a (b, from q) -> c[i] :: 0.5 for i in 1..2; }",
         1.0,
     ),
 ];

@@ -122,9 +122,11 @@ impl Agenda {
         let Origin { scene, site, rule, variables, .. } = *origin;
         let is_among = wish.label() == site.label;
         let may_pair_itself = is_among && !rule.exchange;
-        // The members of a group must count alike in a draw, and a block has no partner of its own.
+        // A sequential draw counts the members of a group alike. Blocks are never sampled.
         let is_sequential = scene.moment.program.mode == vesicle_model::Mode::Sequential;
-        if rule.extras().probability.is_some() || may_pair_itself && is_sequential {
+        let must_list =
+            if is_sequential { may_pair_itself } else { rule.extras().probability.is_some() };
+        if must_list {
             return None;
         }
         let (stall, work) = self.subjects.stalls.open(

@@ -40,16 +40,20 @@ impl Agenda {
     /// Puts the variant with this rank among those that a candidate stands for into `bidders`.
     pub(super) fn list_one(&self, scene: Scene, key: &Key, rank: usize, bidders: &mut Bidders) {
         let (Scene { moment, configuration }, stalls) = (scene, &self.subjects.stalls);
+        let block = self.entrants([key.id].into_iter());
         let Some(stall) = self.candidates[key.id as usize].group.and_then(|it| self.stall(it))
         else {
-            return bidders.add(moment, configuration, &self.entrants([key.id].into_iter()), false);
+            return bidders.add(moment, configuration, &block, false);
         };
         let is_past_itself = stalls.rank(stall, key.region).is_ok_and(|own| own <= rank);
-        let (rule, partner) =
-            (self.rule(scene, key.id), stalls.cells(stall)[rank + usize::from(is_past_itself)]);
-        let numbers =
-            [&key.numbers[..rule.nest.loops.len()], &variant_with(rule, partner.into())].concat();
-        bidders.add(moment, configuration, &[(key.region, key.rule, &numbers)], false);
+        let partner = stalls.cells(stall)[rank + usize::from(is_past_itself)];
+        let rules = &moment.program.kind(configuration.tree.node(key.region).label).rules;
+        let numbers = Vec::from_iter(block.iter().map(|&(_, position, open)| {
+            let rule = &rules[position as usize];
+            [&open[..rule.nest.loops.len()], &variant_with(rule, partner.into())].concat()
+        }));
+        let paired = block.iter().zip(&numbers).map(|(it, numbers)| (it.0, it.1, &numbers[..]));
+        bidders.add(moment, configuration, &Vec::from_iter(paired), false);
     }
 
     /// Makes the choice in a mode other than the sequential one.
