@@ -186,6 +186,13 @@ impl Contest {
         self.bids.iter().map(|bid| bid.times)
     }
 
+    /// An owner's bids among the first `len`, which ascend by owner.
+    pub(super) fn bids_of(&self, owner: u32, len: usize) -> Range<usize> {
+        let bids = &self.bids[..len];
+        bids.partition_point(|bid| bid.owner < owner)
+            ..bids.partition_point(|bid| bid.owner <= owner)
+    }
+
     pub(super) fn demands_of(&self, bid: usize) -> &[Demand] {
         let range = &self.bids[bid].demands;
         &self.demands[range.start as usize..range.end as usize]

@@ -22,7 +22,6 @@ impl Contest {
     pub(super) fn distribute(&mut self, table: &mut Table, rng: &mut Rng) {
         for round in 0..=ACCURACY {
             self.allot(table, round);
-
             // Shares fit together, so the order matters early only if bids disagree on a charge.
             let players = &mut table.players;
             if round == ACCURACY

@@ -90,7 +90,6 @@ impl Contest {
         for deals in 0.. {
             self.thin_out(table, false);
             let playing = table.players.len();
-
             if playing == 0 || playing == before || deals == MOST_DEALS {
                 break;
             }

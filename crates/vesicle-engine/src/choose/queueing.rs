@@ -31,11 +31,9 @@ impl Entrants for Lined {
         self.is_outranked[bid]
     }
 
-    fn mates(&mut self, Contest { bids, .. }: &mut Contest, bid: usize) -> Vec<usize> {
-        let owner = bids[bid].owner;
-        let own = bids.partition_point(|it| it.owner < owner)
-            ..bids.partition_point(|it| it.owner <= owner);
-        own.filter(|&mate| bids[mate].vertex.is_some()).collect()
+    fn mates(&mut self, contest: &mut Contest, bid: usize) -> Vec<usize> {
+        let own = contest.bids_of(contest.bids[bid].owner, contest.len());
+        own.filter(|&mate| contest.bids[mate].vertex.is_some()).collect()
     }
 
     fn vertices(&self, contest: &mut Contest, bids: &[usize]) -> Vec<Option<Vertex>> {

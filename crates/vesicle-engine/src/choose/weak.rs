@@ -94,8 +94,7 @@ impl Contest {
         ranks.into_iter().all(|peers| {
             let Bid { owner, vertex, .. } = self.bids[peers[0]];
             let below = self.ranking.below(vertex.expect("a leader is in the order"));
-            let own = self.bids[..entered].partition_point(|bid| bid.owner < owner)
-                ..self.bids[..entered].partition_point(|bid| bid.owner <= owner);
+            let own = self.bids_of(owner, entered);
             let paired = pairs[pairs.partition_point(|pair| pair.0 < owner)..].iter();
             let lower = own
                 .chain(paired.take_while(|pair| pair.0 == owner).map(|pair| pair.1))

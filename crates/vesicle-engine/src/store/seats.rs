@@ -83,8 +83,8 @@ impl Run<'_> {
     }
 
     pub(super) fn has(self, seat: Seat) -> bool {
-        let rank = self.seats.rank(|other| *other < seat);
-        (self.start as usize..self.end as usize).contains(&rank) && self.seats[rank] == seat
+        let rank = self.seats.before(seat);
+        (self.start..self.end).contains(&rank) && self.seats[rank as usize] == seat
     }
 
     /// The lowest number in it.

@@ -107,8 +107,7 @@ impl Agenda {
 
     /// What each member of a slice takes of the hot subjects.
     pub(super) fn claims(&self, slice: &Slice) -> impl Iterator<Item = &Test> + use<'_> {
-        let tests = self.groups.tests(self.groups.heading(slice.group).class);
-        tests.iter().filter(|test| test.role == Role::Claim)
+        self.tests(slice.group, Role::Claim)
     }
 
     /// Some candidates, each with the rest of its block, sorted by region.

@@ -108,8 +108,7 @@ impl Agenda {
         own: &[&Candidate],
         ranking: &mut Ranking,
     ) -> SmallVec<[Option<Vertex>; 4]> {
-        let order =
-            scene.moment.program.order(scene.configuration.tree.node(own[0].key.region).label);
+        let order = scene.order(own[0].key.region);
         let is_ranked =
             |it: &Candidate| self.groups.is_weak && !self.rule(scene, it.key.id).uncontested;
         let vertex = |it: &&Candidate| it.vertex.filter(|_| is_ranked(it));

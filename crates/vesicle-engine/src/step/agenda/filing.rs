@@ -205,7 +205,7 @@ impl Agenda {
         shaken.sort_unstable();
         shaken.dedup();
         for club in shaken {
-            let order = scene.moment.program.order(scene.configuration.tree.node(club.0).label);
+            let order = scene.order(club.0);
             let front = self.tiers.front(club, order);
             let classes = front.chunk_by(|a, b| a.class == b.class).count();
             self.spend(classes * front.len())?;

@@ -115,8 +115,7 @@ impl Groups {
         let group = entry.index() as u32;
         entry.or_insert_with_key(|heading| {
             self.classes[heading.class as usize].groups.push(group);
-            let members = List::default();
-            Group { members, blockers: heading.blockers.clone() }
+            Group { members: List::default(), blockers: heading.blockers.clone() }
         });
         group
     }

@@ -41,7 +41,7 @@ use vesicle_model::Mode;
 use super::{Configuration, Moment, Site};
 use crate::IndexMap;
 use crate::program::index::RuleIndex;
-use crate::program::order::Vertex;
+use crate::program::order::{Order, Vertex};
 use crate::program::probability::LeftSide;
 use crate::program::rule::Rule;
 use crate::program::{Program, Stage};
@@ -61,8 +61,9 @@ const BIDDING: usize = 30;
 const ITEM_BYTES: u64 = 400;
 
 /// The contest that an agenda is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Scope {
+    #[default]
     Joint,
     Local(u32),
     Exposed(u32),
@@ -102,6 +103,15 @@ impl<'a> Scene<'a> {
     fn site(self, region: u32, spare: &'a mut Holdings) -> Site<'a> {
         self.configuration.site(self.moment, region, spare)
     }
+
+    fn order(self, region: u32) -> &'a Order {
+        self.moment.program.order(self.configuration.tree.node(region).label)
+    }
+
+    fn rule(self, region: u32, position: u32) -> &'a Rule {
+        &self.moment.program.kind(self.configuration.tree.node(region).label).rules
+            [position as usize]
+    }
 }
 
 /// One variant of one instance.
@@ -132,7 +142,7 @@ struct Block {
 }
 
 /// A method that changes it and returns `None` has given up, and may have left it unsound.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Agenda {
     scope: Scope,
     anchors: HashMap<usize, Anchors>,
@@ -162,26 +172,7 @@ struct Agenda {
 
 impl Agenda {
     fn new(scope: Scope, program: &Program) -> Agenda {
-        Agenda {
-            scope,
-            anchors: HashMap::new(),
-            homes: HashMap::new(),
-            discovered: HashSet::new(),
-            sources: Vec::new(),
-            candidates: Vec::new(),
-            partnered: HashMap::new(),
-            unchecked: Vec::new(),
-            subjects: Subjects::default(),
-            blocks: IndexMap::default(),
-            tiers: Tiers::default(),
-            groups: Groups::new(program.ranks_in_contest()),
-            may_disagree: false,
-            size: 0,
-            first_size: 0,
-            work: 0,
-            most_work: 0,
-            most_bytes: 0,
-        }
+        Agenda { scope, groups: Groups::new(program.ranks_in_contest()), ..Agenda::default() }
     }
 
     fn bytes(&self) -> u64 {
@@ -195,7 +186,6 @@ impl Agenda {
 
     fn rule<'a>(&self, scene: Scene<'a>, id: u32) -> &'a Rule {
         let key = &self.candidates[id as usize].key;
-        let label = scene.configuration.tree.node(key.region).label;
-        &scene.moment.program.kind(label).rules[key.rule as usize]
+        scene.rule(key.region, key.rule)
     }
 }

@@ -11,7 +11,8 @@ use crate::step::market::variant_with;
 use crate::step::thinning::{Sides, thin};
 
 impl Agenda {
-    fn tests(&self, group: u32, role: Role) -> impl Iterator<Item = &Test> {
+    /// What a group's members ask of the hot subjects in one role.
+    pub(super) fn tests(&self, group: u32, role: Role) -> impl Iterator<Item = &Test> {
         self.groups.tests(self.groups.heading(group).class).iter().filter(move |it| it.role == role)
     }
 
@@ -47,9 +48,8 @@ impl Agenda {
         };
         let is_past_itself = stalls.rank(stall, key.region).is_ok_and(|own| own <= rank);
         let partner = stalls.cells(stall)[rank + usize::from(is_past_itself)];
-        let rules = &moment.program.kind(configuration.tree.node(key.region).label).rules;
         let numbers = Vec::from_iter(block.iter().map(|&(_, position, open)| {
-            let rule = &rules[position as usize];
+            let rule = scene.rule(key.region, position);
             [&open[..rule.nest.loops.len()], &variant_with(rule, partner.into())].concat()
         }));
         let paired = block.iter().zip(&numbers).map(|(it, numbers)| (it.0, it.1, &numbers[..]));

@@ -34,7 +34,7 @@ impl Agenda {
             if !turns.affords(&slices[number]) {
                 continue;
             }
-            let order = scene.moment.program.order(scene.configuration.tree.node(key.region).label);
+            let order = scene.order(key.region);
             if !self.groups.is_weak || order.edges.is_empty() {
                 turns.take(key.id);
             } else if served.replace(key.region) != Some(key.region) {
